@@ -1,0 +1,167 @@
+//! A disposable memo table on disk. Every entry can be recomputed, so no failure here is an error.
+//!
+//! The file is a run of frames, each `length, checksum, entries`; an entry is `key, length, value`.
+//! A run appends one frame. Later entries replace earlier ones.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+
+use crate::error::Result;
+use crate::files;
+
+type Key = [u8; 16];
+
+const SMALLEST_LIMIT: usize = 2 << 20;
+
+#[derive(Default)]
+pub struct Cache {
+    file: Option<PathBuf>,
+    salt: Key,
+    stored: Vec<u8>,
+    index: FxHashMap<Key, Range<usize>>,
+    damaged: bool,
+    fresh: Mutex<FxHashMap<Key, Arc<[u8]>>>,
+    used: Mutex<Vec<Key>>,
+}
+
+/// Locks a table whose entries stay valid even if another thread panicked.
+pub fn lock<T>(table: &Mutex<T>) -> MutexGuard<'_, T> {
+    table.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A short, collision-free name for any value.
+pub fn digest(value: &impl Serialize) -> Key {
+    let bytes = postcard::to_stdvec(value).unwrap_or_default();
+    let mut key = Key::default();
+    key.copy_from_slice(&Sha256::digest(bytes)[..16]);
+    key
+}
+
+impl Cache {
+    /// Entries written under another `salt` are not found, and age out.
+    pub fn open(file: PathBuf, salt: &impl Serialize) -> Self {
+        let stored = if file.is_file() { std::fs::read(&file).unwrap_or_default() } else { Vec::new() };
+        let mut index = FxHashMap::with_capacity_and_hasher((stored.len() / 128).min(1 << 16), Default::default());
+        let damaged = index_frames(&stored, &mut index).is_none();
+        Self { file: Some(file), salt: digest(salt), stored, index, damaged, ..Self::default() }
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &impl Serialize) -> Option<T> {
+        let key = digest(&(self.salt, key));
+        let fresh = lock(&self.fresh).get(&key).cloned();
+        if let Some(value) = fresh {
+            return postcard::from_bytes(&value).ok();
+        }
+        let range = self.index.get(&key)?.clone();
+        lock(&self.used).push(key);
+        postcard::from_bytes(&self.stored[range]).ok()
+    }
+
+    pub fn put(&self, key: &impl Serialize, value: &impl Serialize) {
+        if let Ok(bytes) = postcard::to_stdvec(value) {
+            let key = digest(&(self.salt, key));
+            lock(&self.fresh).insert(key, bytes.into());
+        }
+    }
+
+    pub fn memo<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &impl Serialize,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if let Some(value) = self.get(key) {
+            return Ok(value);
+        }
+        let value = compute()?;
+        self.put(key, &value);
+        Ok(value)
+    }
+
+    pub fn save(&self) {
+        let (Some(file), fresh) = (&self.file, lock(&self.fresh)) else { return };
+        if fresh.is_empty() {
+            return;
+        }
+        let mut entries = Vec::new();
+        for (key, value) in fresh.iter() {
+            push_entry(&mut entries, key, value);
+        }
+        let used: FxHashMap<Key, usize> =
+            lock(&self.used).iter().map(|key| (*key, self.index[key].len() + 20)).collect();
+        let largest = self.index.values().map(Range::len).max().unwrap_or(0);
+        let needed = used.values().sum::<usize>() + entries.len();
+        let limit = SMALLEST_LIMIT.max(12 * largest).max(3 * needed);
+        if !self.damaged && self.stored.len() + entries.len() <= limit {
+            let _ = files::append(file, &frame(&entries));
+            return;
+        }
+        // Keep what this run used, then the newest of the rest, oldest first so that age survives.
+        let mut survivors: Vec<_> = self.index.iter().filter(|(key, _)| !fresh.contains_key(*key)).collect();
+        survivors.sort_by_key(|(key, range)| (used.contains_key(*key), range.start));
+        let mut excess = survivors.iter().map(|(_, range)| range.len() + 20).sum::<usize>().saturating_sub(limit / 2);
+        let mut kept = Vec::new();
+        for (key, range) in survivors {
+            if excess == 0 {
+                push_entry(&mut kept, key, &self.stored[range.clone()]);
+            }
+            excess = excess.saturating_sub(range.len() + 20);
+        }
+        kept.extend(entries);
+        let _ = files::draft(file, &frame(&kept)).map(|draft| draft.persist(file));
+    }
+}
+
+fn push_entry(entries: &mut Vec<u8>, key: &Key, value: &[u8]) {
+    entries.extend(key);
+    entries.extend((value.len() as u32).to_le_bytes());
+    entries.extend(value);
+}
+
+fn frame(entries: &[u8]) -> Vec<u8> {
+    [&(entries.len() as u32).to_le_bytes(), &crc32fast::hash(entries).to_le_bytes(), entries].concat()
+}
+
+/// Indexes every sound frame. `None` if a damaged one ends the file early.
+fn index_frames(stored: &[u8], index: &mut FxHashMap<Key, Range<usize>>) -> Option<()> {
+    let number = |at: usize| Some(u32::from_le_bytes(*stored.get(at..)?.first_chunk()?));
+    let mut at = 0;
+    while at < stored.len() {
+        let end = at + 8 + number(at)? as usize;
+        if crc32fast::hash(stored.get(at + 8..end)?) != number(at + 4)? {
+            return None;
+        }
+        at += 8;
+        while at < end {
+            let value = at + 20..at + 20 + number(at + 16)? as usize;
+            stored.get(value.clone())?;
+            index.insert(*stored[at..].first_chunk()?, value.clone());
+            at = value.end;
+        }
+    }
+    Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_file_stays_bounded_and_keeps_what_is_in_use() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("memo");
+        for run in 0..200_u32 {
+            let cache = Cache::open(file.clone(), &1);
+            assert_eq!(cache.memo(&"kept", || Ok(run)).unwrap(), 0);
+            cache.put(&run, &"x".repeat(50_000));
+            cache.save();
+            assert!(file.metadata().unwrap().len() <= SMALLEST_LIMIT as u64 + 8);
+        }
+        assert_eq!(Cache::open(file, &2).get::<u32>(&"kept"), None);
+    }
+}

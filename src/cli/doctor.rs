@@ -1,0 +1,136 @@
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use super::{Exit, working_scene};
+use crate::decide::plan::{Level, Status};
+use crate::error::Result;
+use crate::gather::{Scene, Scope};
+use crate::git::Repo;
+use crate::install::{Found, HOOKS, Hooks};
+use crate::project::settings;
+use crate::report::text::colour;
+use crate::sync::{lock, pdd};
+use crate::terminal;
+use crate::text::{count, printable, shell_path};
+
+/// `Conflict` for a problem, `Drift` for a warning.
+struct Item {
+    level: Level,
+    finding: String,
+    fix: Option<String>,
+}
+
+fn item(level: Level, finding: String, fix: impl Into<Option<String>>) -> Item {
+    Item { level, finding, fix: fix.into() }
+}
+
+pub fn run(repo: &mut Repo) -> Result<Exit> {
+    let mut items = hooks(repo);
+    items.push(match pdd::locate(&repo.root) {
+        Ok(program) => item(Level::Fine, format!("pdd is {}", program.display()), None),
+        Err(error) => item(Level::Drift, format!("{error}; only `sync` needs it"), error.help),
+    });
+    match working_scene(repo).and_then(|scene| project(&scene)) {
+        Ok(found) => items.extend(found),
+        Err(error) => items.push(item(
+            Level::Conflict,
+            error.message,
+            error.help.or(Some("`pdd-hook check` shows the place".to_owned())),
+        )),
+    }
+    let mut view = String::new();
+    for Item { level, finding, fix } in &items {
+        let (style, label) = (colour(*level), ["ok", "note", "warning", "problem"][*level as usize]);
+        let _ = writeln!(view, "{style}{label:<8}{style:#}{}", printable(finding));
+        view.extend(fix.iter().map(|fix| format!("        fix: {}\n", printable(fix))));
+    }
+    terminal::print(&view)?;
+    Ok(if items.iter().any(|item| item.level == Level::Conflict) { Exit::Findings } else { Exit::Passed })
+}
+
+fn hooks(repo: &Repo) -> Vec<Item> {
+    let hooks = match Hooks::of(repo) {
+        Ok(hooks) => hooks,
+        Err(error) => {
+            return vec![item(Level::Conflict, error.message, "hooks need a readable git repository".to_owned())];
+        }
+    };
+    let is_managed = matches!(hooks.inspect(HOOKS[0]), Found::Manager { runs_us: true, .. });
+    let inspect = |hook: &str| {
+        let problem = |what: &str| item(Level::Conflict, format!("{hook} {what}"), "pdd-hook install".to_owned());
+        match hooks.inspect(hook) {
+            Found::Ours => item(Level::Fine, format!("{hook} is installed"), None),
+            Found::Manager { name, runs_us: true } => item(Level::Fine, format!("{hook} runs through {name}"), None),
+            Found::Manager { name, .. } => problem(&format!("belongs to {name}, which does not run pdd-hook")),
+            Found::Damaged(cause) => problem(&format!("cannot run: {cause}")),
+            _ if is_managed => item(
+                Level::Note,
+                format!("{hook} is not installed; add `pdd-hook hook {hook}` to your hook manager"),
+                None,
+            ),
+            Found::Other => problem("is another program's"),
+            Found::Nothing => problem("is not installed"),
+        }
+    };
+    HOOKS.map(inspect).into()
+}
+
+fn project(scene: &Scene<'_>) -> Result<Vec<Item>> {
+    let report = scene.report(Scope::All)?;
+    let mut items = vec![match report.plan.units.len() {
+        0 => item(
+            Level::Drift,
+            "no units found".to_owned(),
+            "name prompts like prompts/calc_python.prompt, or set prompts_dir in .pddrc".to_owned(),
+        ),
+        units => item(Level::Fine, format!("found {}", count(units, "unit")), None),
+    }];
+    for unit in &report.plan.units {
+        let (prompt, code) = (&unit.prompt, &unit.paths.code);
+        let mapping = |code: &str| format!("add to {}: mappings: {{{prompt:?}: {{code: {code}}}}}", settings::FILE);
+        items.extend(match unit.status {
+            Status::Broken => Some(item(
+                Level::Conflict,
+                format!("{prompt} is broken: {}", unit.reason),
+                "mend it, or list the unit under `ignore`".to_owned(),
+            )),
+            Status::New => Some(item(
+                Level::Drift,
+                format!("{prompt} is unmapped: there is no {code}"),
+                format!(
+                    "run `pdd-hook sync {}`; or, if the code is elsewhere, {}",
+                    shell_path(prompt),
+                    mapping("PATH")
+                ),
+            )),
+            _ => unit.paths.inferred.then(|| {
+                item(
+                    Level::Note,
+                    format!("the code of {prompt} is inferred to be {code}"),
+                    format!("to pin it, {}", mapping(&format!("{code:?}"))),
+                )
+            }),
+        });
+    }
+    for prompt in scene.settings.mappings.keys() {
+        if crate::gather::find_unit(scene, prompt).is_err() {
+            items.push(item(
+                Level::Drift,
+                format!("the mapping for {prompt} names no unit's prompt"),
+                format!("correct or remove it in {}", settings::FILE),
+            ));
+        }
+    }
+    let projects: BTreeSet<_> = scene.head.layout.units.iter().map(|unit| (&unit.root, unit.strict)).collect();
+    for (root, strict) in projects {
+        items.extend(strict.then(|| {
+            item(Level::Note, format!("the project in ./{root} uses pdd's strict mode, so history alone decides"), None)
+        }));
+        for file in lock::stale_locks(&scene.repo.root.join(root)) {
+            let file = file.strip_prefix(&scene.repo.root).unwrap_or(&file).to_string_lossy();
+            items.push(item(Level::Drift, format!("the lock {file} is stale"), format!("rm {}", shell_path(&file))));
+        }
+    }
+    items.extend(report.plan.warnings.into_iter().map(|warning| item(Level::Drift, warning, None)));
+    Ok(items)
+}

@@ -1,0 +1,114 @@
+use std::panic::AssertUnwindSafe;
+
+use super::{Exit, with_repo};
+use crate::decide::plan::{Gate, Part};
+use crate::error::{Error, Result};
+use crate::gather::{Head, Report, Scene, Scope};
+use crate::git::Repo;
+use crate::project::settings::{self, FailOn, Settings};
+use crate::report::{self, Audience};
+use crate::sync::lock;
+use crate::{files, log, terminal, text};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    name: Hook,
+    /// What git passed to the hook
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Hook {
+    PreCommit,
+    PreMergeCommit,
+    PostMerge,
+    PostRewrite,
+}
+
+impl Hook {
+    fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+}
+
+/// A hook that fails says so in one line, and stops the commit only where the team has turned the gate on.
+pub fn run(arguments: &Arguments) -> Exit {
+    std::panic::set_hook(Box::new(|_| {}));
+    let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| with_repo(|repo| check(repo, arguments))));
+    outcome.unwrap_or_else(|_| Err(Error::new("an internal error; `pdd-hook check --staged` shows it"))).unwrap_or_else(
+        |error| {
+            let blocks = arguments.name == Hook::PreCommit && is_gated();
+            let consequence = if blocks { "could not check, so the commit is stopped" } else { "could not check" };
+            terminal::say(format!("pdd-hook: {consequence}: {error}"));
+            if blocks { Exit::CouldNotCheck } else { Exit::Passed }
+        },
+    )
+}
+
+/// By the newest settings that can be read.
+fn is_gated() -> bool {
+    let Some(repo) = std::env::current_dir().ok().and_then(|folder| Repo::discover(&folder).ok()) else { return false };
+    let staged = || Settings::read(repo.snapshot(repo.staged().ok()?.tree)).ok();
+    let committed = || Settings::read(repo.snapshot(repo.commit(repo.head().ok()??).ok()?.tree)).ok();
+    let on_disk = || Settings::from_bytes(&files::read(&repo.root.join(settings::FILE)).ok()??).ok();
+    staged().or_else(committed).or_else(on_disk).is_some_and(|settings| settings.fail_on.hook != FailOn::Never)
+}
+
+/// `None` if this call has nothing to judge. Hook managers pass their context in the environment.
+fn head(repo: &Repo, Arguments { name, arguments }: &Arguments) -> Result<Option<Head>> {
+    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let first = |or_variable: &str| arguments.first().cloned().or_else(|| variable(or_variable)).unwrap_or_default();
+    Ok(match name {
+        Hook::PreCommit | Hook::PreMergeCommit => {
+            match variable("PRE_COMMIT_FROM_REF").zip(variable("PRE_COMMIT_TO_REF")) {
+                Some((base, head)) => Some(Head::branch(repo, &base, &head)?),
+                None => Some(Head::Staged),
+            }
+        }
+        Hook::PostMerge if first("PRE_COMMIT_IS_SQUASH_MERGE") == "1" => Some(Head::Staged),
+        Hook::PostRewrite if first("PRE_COMMIT_REWRITE_COMMAND") == "amend" => None,
+        Hook::PostMerge | Hook::PostRewrite => {
+            let base = repo.resolve("ORIG_HEAD")?.ok_or_else(|| Error::new("git has not recorded ORIG_HEAD"))?;
+            repo.head()?.map(|head| Head::Range { base: Some(base), head, is_branch: false })
+        }
+    })
+}
+
+fn check(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
+    repo.may_download = false;
+    let Some(head) = head(repo, arguments)? else { return Ok(Exit::Passed) };
+    let scene = Scene::new(repo, head)?;
+    let report = scene.report(Scope::Touched)?;
+    let is_commit = arguments.name == Hook::PreCommit;
+    if is_commit && let Some(refusal) = staged_under_lock(repo, &report) {
+        terminal::say(format!("pdd-hook: {refusal}; its files may be half-written, so commit when that has finished"));
+        return Ok(Exit::Locked);
+    }
+    // Failing would leave the user in the middle of a merge or a rebase.
+    let level = if is_commit && !repo.is_rebasing() { scene.settings.fail_on.hook } else { FailOn::Never };
+    let (plan, gate) = (&report.plan, Gate { level, counts_inherited: false });
+    terminal::print(&report::text::render(plan, Audience::Hook, |unit| gate.fails(unit)))?;
+    plan.warnings.iter().for_each(|warning| terminal::warn(warning));
+    log::write_findings(repo, &arguments.name.name(), &plan.units);
+    let stopping = plan.units.iter().filter(|unit| gate.fails(unit)).count();
+    if stopping == 0 {
+        return Ok(Exit::Passed);
+    }
+    terminal::say(format!(
+        "pdd-hook: the commit is stopped by {}, as fail_on.hook in {} asks",
+        text::count(stopping, "unit"),
+        settings::FILE
+    ));
+    Ok(Exit::Findings)
+}
+
+fn staged_under_lock(repo: &Repo, report: &Report) -> Option<Error> {
+    let staged = report
+        .assessments
+        .iter()
+        .filter(|assessment| assessment.facts.changed.iter().any(|part| *part != Part::Include) && !terminal::is_ci());
+    staged
+        .map(|assessment| &assessment.unit)
+        .find_map(|unit| Some(lock::holders(&repo.root, unit).find(|holder| !holder.is_ancestor())?.refusal(unit)))
+}

@@ -1,0 +1,95 @@
+//! The commands: arguments in, exit status out.
+
+mod accept;
+mod check;
+mod doctor;
+mod explain;
+mod hook;
+mod install;
+mod log;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::error::{Cause, Error, Result};
+use crate::gather::{Head, Scene};
+use crate::git::Repo;
+use crate::{report, terminal};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Passed = 0,
+    Findings = 1,
+    CouldNotCheck = 2,
+    Locked = 3,
+}
+
+/// Says which PDD units are out of step, and brings them back without losing hand-written work.
+///
+/// A UNIT is a basename, or the path of any of its files.
+/// Exit codes: 0 passed, 1 findings or a stopped sync, 2 could not check, 3 another sync holds the lock.
+#[derive(Parser)]
+#[command(name = "pdd-hook", version)]
+enum Command {
+    /// Install the pre-commit, post-merge and post-rewrite hooks; existing hooks keep running
+    Install,
+    /// Remove the hooks, and put back those that were there before
+    Uninstall,
+    /// Check the installation, the mappings and the locks
+    Doctor,
+    /// Say which units need which operation; by default, the working tree against HEAD
+    Check(check::Arguments),
+    /// Show how a unit's files were found, its sync point, both diffs, and why it has its status
+    Explain(explain::Arguments),
+    /// Record that prompt and code agree as they are
+    Accept(accept::Arguments),
+    /// Show past decisions and operations
+    Log(log::Arguments),
+    /// What git calls
+    Hook(hook::Arguments),
+    /// Print the JSON Schema of the plan
+    Schema,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let passed = |()| Exit::Passed;
+    let outcome = match Command::parse() {
+        Command::Install => with_repo(install::install),
+        Command::Uninstall => with_repo(install::uninstall),
+        Command::Doctor => with_repo(doctor::run),
+        Command::Check(arguments) => with_repo(|repo| check::run(repo, &arguments)),
+        Command::Explain(arguments) => with_repo(|repo| explain::run(repo, &arguments)),
+        Command::Accept(arguments) => with_repo(|repo| accept::run(repo, &arguments)),
+        Command::Log(arguments) => with_repo(|repo| log::run(repo, &arguments)),
+        Command::Hook(arguments) => Ok(hook::run(&arguments)),
+        Command::Schema => report::schema().and_then(|schema| terminal::print(&schema)).map(passed),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "pdd-hook", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script)).map(passed)
+        }
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| fail(&error)) as u8)
+}
+
+fn fail(error: &Error) -> Exit {
+    terminal::report(error);
+    if error.cause == Cause::Locked { Exit::Locked } else { Exit::CouldNotCheck }
+}
+
+fn with_repo(command: impl FnOnce(&mut Repo) -> Result<Exit>) -> Result<Exit> {
+    // The process ends next, and freeing a large repository's tables first would only delay that.
+    let repo = Box::leak(Box::new(Repo::discover(&std::env::current_dir()?)?));
+    let outcome = command(repo);
+    repo.cache.save();
+    outcome
+}
+
+/// The working tree against HEAD. Where git cannot be read, the plain folder.
+fn working_scene(repo: &mut Repo) -> Result<Scene<'_>> {
+    repo.fall_back_if_unreadable();
+    Scene::new(repo, Head::WorkingTree)
+}

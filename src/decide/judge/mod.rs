@@ -1,0 +1,50 @@
+//! The offline judge: do an edit to a prompt and an edit to its code tell the same story?
+//!
+//! It compares the words that the two edits add or remove, and weighs a word by how rare it is
+//! in the unit's own files. `docs/judge.md` gives the method and its accuracy.
+
+mod features;
+mod syntax;
+mod words;
+
+pub use features::{FEATURES, features};
+pub use syntax::{Syntax, for_each_token, is_cosmetic};
+
+use super::delta::Delta;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    Agree,
+    Unsure,
+    Unrelated,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Opinion {
+    pub answer: Answer,
+    pub confidence: f32,
+}
+
+/// A logistic model, fitted by `cargo run --example judge_eval -- --fit`.
+const WEIGHTS: [f32; FEATURES] = [
+    -1.310, 1.311, 0.453, 1.048, 0.394, 1.410, 0.497, -0.247, 0.702, 0.883, 1.759, 0.006, 1.570, 0.968, -0.784, -0.649,
+];
+const AGREES_FROM: f32 = 0.5;
+const UNRELATED_BELOW: f32 = 0.25;
+
+pub fn probability(features: &[f32; FEATURES], weights: &[f32; FEATURES]) -> f32 {
+    let score: f32 = features.iter().zip(weights).map(|(feature, weight)| feature * weight).sum();
+    1.0 / (1.0 + (-score).exp())
+}
+
+pub fn judge(prompt: &Delta, code: &Delta) -> Opinion {
+    // Edits without a word to compare, such as a changed operator, could go either way.
+    let Some(features) = features(prompt, code) else { return Opinion { answer: Answer::Unsure, confidence: 0.5 } };
+    let agreement = probability(&features, &WEIGHTS);
+    let (answer, confidence) = match agreement {
+        AGREES_FROM.. => (Answer::Agree, agreement),
+        UNRELATED_BELOW.. => (Answer::Unsure, 0.5),
+        _ => (Answer::Unrelated, 1.0 - agreement),
+    };
+    Opinion { answer, confidence: confidence.min(0.99) }
+}

@@ -1,0 +1,13 @@
+//! Facts in, verdict out. Nothing here does I/O: file versions come through [`Docs`].
+
+pub mod delta;
+pub mod doc;
+pub mod fold;
+pub mod judge;
+pub mod loss;
+pub mod order;
+pub mod plan;
+pub mod state;
+pub mod verdict;
+
+pub use doc::{Doc, Docs};

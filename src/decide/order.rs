@@ -1,0 +1,29 @@
+//! Puts units after the units that they depend on.
+
+use rustc_hash::FxHashMap;
+
+use super::plan::UnitPlan;
+
+/// For each unit, the positions of the listed units that it depends on.
+pub fn dependencies<'a>(units: impl Iterator<Item = &'a UnitPlan> + Clone) -> Vec<Vec<usize>> {
+    let positions: FxHashMap<&str, usize> =
+        units.clone().enumerate().map(|(at, unit)| (unit.prompt.as_str(), at)).collect();
+    units
+        .map(|unit| unit.depends_on.iter().filter_map(|prompt| positions.get(prompt.as_str()).copied()).collect())
+        .collect()
+}
+
+/// A depth-first order, which is stable and breaks a cycle where it closes.
+pub fn dependencies_first(dependencies: &[Vec<usize>]) -> Vec<usize> {
+    let (mut order, mut seen) = (Vec::with_capacity(dependencies.len()), vec![false; dependencies.len()]);
+    let mut pending: Vec<_> = (0..dependencies.len()).rev().map(|at| (at, false)).collect();
+    while let Some((at, is_ready)) = pending.pop() {
+        if is_ready {
+            order.push(at);
+        } else if !std::mem::replace(&mut seen[at], true) {
+            pending.push((at, true));
+            pending.extend(dependencies[at].iter().rev().map(|dependency| (*dependency, false)));
+        }
+    }
+    order
+}

@@ -1,0 +1,234 @@
+//! The two states that a check compares, with their layouts and settings.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cache::lock;
+use crate::error::{Error, Result};
+use crate::git::{Change, Commit, Repo, Snapshot};
+use crate::id::Id;
+use crate::project::settings::Settings;
+use crate::project::{Layout, Unit};
+use crate::text::shell_word;
+use crate::{files, path};
+
+/// What is being judged.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Head {
+    WorkingTree,
+    Staged,
+    /// The commits from a base up to `head`. A branch may get a second look as one step; what a pull brought does not.
+    Range {
+        base: Option<Id>,
+        head: Id,
+        is_branch: bool,
+    },
+}
+
+#[derive(Clone)]
+pub struct View<'r> {
+    pub commit: Arc<Commit>,
+    pub files: Snapshot<'r>,
+    pub layout: Arc<Layout>,
+}
+
+pub struct Scene<'r> {
+    pub repo: &'r Repo,
+    pub kind: Head,
+    pub head: View<'r>,
+    pub base: View<'r>,
+    /// The other sides of a merge that is being concluded.
+    pub merged_in: Vec<View<'r>>,
+    pub changes: Vec<Change>,
+    /// The commits that the head has and the base lacks.
+    pub range: FxHashSet<Id>,
+    /// The units that trailers in the range name.
+    pub accepted: FxHashSet<String>,
+    /// The head's settings, but a branch takes its fail level and ignored units from its base.
+    pub settings: Settings,
+    pub(super) warnings: Vec<String>,
+    /// For each `.pdd/meta` folder looked at, its files that git ignores.
+    ignored_records: Mutex<FxHashMap<String, Arc<OnceLock<FxHashSet<String>>>>>,
+}
+
+impl<'r> View<'r> {
+    fn of(repo: &'r Repo, commit: Option<Id>) -> Result<Self> {
+        let commit = commit
+            .map_or_else(|| Ok(Arc::new(Commit::uncommitted(repo.empty_snapshot().tree))), |id| repo.commit(id))?;
+        let files = repo.snapshot(commit.tree);
+        Ok(Self { layout: Layout::of_commit(files)?, files, commit })
+    }
+
+    fn then(&self, commit: Arc<Commit>) -> Result<(Self, Vec<Change>)> {
+        let files = self.files.repo.snapshot(commit.tree);
+        let changes = files.changes_since(self.files)?;
+        Ok((Self { layout: self.layout.after(files, &changes)?, files, commit }, changes))
+    }
+
+    /// Files that units name and that are on disk although the snapshot lacks them, because git ignores them.
+    fn hidden_files(&self) -> Result<Vec<String>> {
+        let mut hidden = Vec::new();
+        let configured = self.layout.units.iter().filter_map(|unit| Some(&unit.inference.as_ref()?.configured.path));
+        for file in self.layout.units.iter().flat_map(Unit::files).chain(configured).chain(&self.layout.graph.absent) {
+            if self.files.entry(file)?.is_none()
+                && !path::is_absolute(file)
+                && self.files.repo.root.join(file).symlink_metadata().is_ok_and(|found| !found.is_dir())
+            {
+                hidden.push(file.clone());
+            }
+        }
+        Ok(hidden)
+    }
+}
+
+impl Head {
+    /// The change from the merge base of `base` and `head` up to `head`.
+    pub fn branch(repo: &Repo, base: &str, head: &str) -> Result<Self> {
+        let find = |revision: &str| {
+            let name = revision.strip_prefix("origin/").unwrap_or(revision);
+            let fetch = match () {
+                () if repo.is_shallow() && revision.contains(['~', '^']) => "git fetch --unshallow".to_owned(),
+                () if Id::from_hex(revision).is_some() || revision.contains(['~', '^']) => {
+                    format!("git fetch origin {}", shell_word(name.split(['~', '^']).next().unwrap_or(name)))
+                }
+                () if name == revision => format!("git fetch origin {0}:{0}", shell_word(name)),
+                () => format!("git fetch origin {0}:refs/remotes/origin/{0}", shell_word(name)),
+            };
+            repo.resolve(revision)?.ok_or_else(|| {
+                Error::new(format!("cannot find the commit {revision}"))
+                    .help(format!("check the name, or get it with: {fetch}"))
+            })
+        };
+        let (base_id, head_id) = (find(base)?, find(head)?);
+        let Some(merge_base) = repo.fork(base_id, head_id)?.merge_base else {
+            let error = Error::new(format!("{base} and {head} have no commit in common here"));
+            return Err(if repo.is_shallow() {
+                error.help("this clone is shallow; get the rest with: git fetch --unshallow")
+            } else {
+                error
+            });
+        };
+        Ok(Self::Range { base: Some(merge_base), head: head_id, is_branch: true })
+    }
+}
+
+impl<'r> Scene<'r> {
+    pub fn new(repo: &'r Repo, kind: Head) -> Result<Self> {
+        let commit = match kind {
+            Head::WorkingTree => Arc::new(repo.working_tree(&[])?),
+            Head::Staged => Arc::new(repo.staged()?),
+            Head::Range { head, .. } => repo.commit(head)?,
+        };
+        let base =
+            View::of(repo, if let Head::Range { base, .. } = kind { base } else { commit.parents.first().copied() })?;
+        let (mut head, mut changes) = base.then(commit)?;
+        if kind == Head::WorkingTree {
+            let hidden = head.hidden_files()?;
+            if !hidden.is_empty() {
+                (head, changes) = base.then(Arc::new(repo.working_tree(&hidden)?))?;
+            }
+        }
+
+        let tips = head
+            .commit
+            .id
+            .committed()
+            .map_or_else(|| head.commit.parents.iter().skip(1).copied().collect(), |id| vec![id]);
+        let mut range = FxHashSet::from_iter([head.commit.id]);
+        let mut merged_in = Vec::new();
+        for tip in tips {
+            range.extend(
+                base.commit
+                    .id
+                    .committed()
+                    .map(|base| repo.fork(base, tip))
+                    .transpose()?
+                    .iter()
+                    .flat_map(|fork| &fork.only_theirs),
+            );
+            merged_in.extend(
+                (tip != head.commit.id)
+                    .then(|| repo.commit(tip).and_then(|commit| Ok(head.then(commit)?.0)))
+                    .transpose()?,
+            );
+        }
+        range.retain(|id| id.committed().is_none() || *id != base.commit.id);
+        let mut accepted = FxHashSet::default();
+        for id in range.iter().filter_map(|id| id.committed()) {
+            accepted.extend(repo.commit(id)?.accepts.iter().cloned());
+        }
+
+        let (mut settings, mut warnings) = (Settings::read(head.files)?, Vec::new());
+        if matches!(kind, Head::Range { is_branch: true, .. }) {
+            let of_base = Settings::read(base.files)
+                .inspect_err(|error| warnings.push(format!("the base's settings are not used: {error}")));
+            settings.take_policy_from(of_base.unwrap_or_default());
+        }
+        let scene = Self {
+            repo,
+            kind,
+            head,
+            base,
+            merged_in,
+            changes,
+            range,
+            accepted,
+            settings,
+            warnings,
+            ignored_records: Mutex::default(),
+        };
+        scene.refuse_bad_configuration()
+    }
+
+    /// A bad file in a nested project breaks only that project's units. Otherwise nothing can be checked.
+    fn refuse_bad_configuration(mut self) -> Result<Self> {
+        let layout = self.head.layout.clone();
+        for error in layout.errors.iter().filter(|error| !self.settings.ignores_path(&error.path)) {
+            let folder = path::parent(&error.path);
+            if layout.units.iter().all(|unit| path::below(&unit.prompt, folder).is_some()) {
+                return Err(error.to_error(self.head.files));
+            }
+            if self.changes.iter().any(|change| path::below(&change.path, folder).is_some()) {
+                self.warnings.push(format!("{}: {}", error.path, error.message));
+            }
+        }
+        Ok(self)
+    }
+
+    /// A fingerprint or run report: the view's, else one that git ignores.
+    pub fn record(&self, view: &View<'_>, file: &str) -> Result<Option<Id>> {
+        view.files.file(file)?.map_or_else(|| self.ignored_record(file), |id| Ok(Some(id)))
+    }
+
+    /// A fingerprint or run report that git ignores. It counts on this machine, because it is addressed by content.
+    pub(super) fn ignored_record(&self, file: &str) -> Result<Option<Id>> {
+        let folder = path::parent(file);
+        let ignored = lock(&self.ignored_records).entry(folder.to_owned()).or_default().clone();
+        let ignored = ignored.get_or_init(|| {
+            let listing = std::fs::read_dir(self.repo.root.join(folder)).into_iter().flatten().flatten();
+            let records =
+                listing.filter_map(|item| item.file_name().into_string().ok().filter(|name| name.ends_with(".json")));
+            let untracked: Vec<_> = records
+                .map(|name| path::join(folder, &name))
+                .filter(|file| matches!(self.head.files.entry(file), Ok(None)))
+                .collect();
+            if untracked.is_empty() {
+                return FxHashSet::default();
+            }
+            self.repo
+                .ignored(untracked.iter().map(String::as_str))
+                .unwrap_or_default()
+                .into_iter()
+                .map(str::to_owned)
+                .collect()
+        });
+        let content = ignored.contains(file).then(|| files::read(&self.repo.root.join(file)).ok().flatten()).flatten();
+        content.map(|content| self.repo.remember(content)).transpose()
+    }
+
+    /// The commit with this id, which may be the uncommitted head.
+    pub(super) fn commit(&self, id: Id) -> Result<Arc<Commit>> {
+        if id == self.head.commit.id { Ok(self.head.commit.clone()) } else { self.repo.commit(id) }
+    }
+}

@@ -1,0 +1,133 @@
+//! Chooses the units to report.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::timeline::trailer_names;
+use super::{Scene, Scope};
+use crate::error::{Error, Result};
+use crate::project::Unit;
+use crate::{path, text};
+
+pub struct Selection<'a> {
+    pub unit: &'a Unit,
+    /// Whether the change can have altered its status.
+    pub is_touched: bool,
+    /// The unit is the base's, and the head lacks its prompt.
+    pub is_removed: bool,
+}
+
+pub fn select<'a>(scene: &'a Scene<'_>, scope: Scope<'_>) -> Result<Vec<Selection<'a>>> {
+    let (head, base) = (&scene.head.layout, &scene.base.layout);
+    let changed: FxHashSet<&str> = scene
+        .changes
+        .iter()
+        .map(|change| change.path.as_str())
+        .chain(scene.head.commit.unmerged.iter().map(String::as_str))
+        .collect();
+    let has_records = changed.iter().any(|file| file.contains(".pdd/meta/"));
+    let reaches_change = head.graph.reaching(|file| {
+        changed.contains(file) || file.match_indices('/').any(|(end, _)| changed.contains(&file[..end]))
+    });
+    let has_changed_file = |unit: &Unit| unit.files().any(|file| changed.contains(file.as_str()));
+    let is_touched = |unit: &Unit| {
+        let is_remapped = || {
+            base.unit(&unit.prompt)
+                .is_none_or(|old| old.code.path != unit.code.path || old.faults != unit.faults || has_changed_file(old))
+        };
+        has_changed_file(unit)
+            || reaches_change(unit)
+            || has_records
+                && unit
+                    .fingerprints
+                    .iter()
+                    .cloned()
+                    .chain(unit.run_reports())
+                    .any(|file| changed.contains(file.as_str()))
+            || !scene.accepted.is_empty() && trailer_names(unit).iter().any(|(name, _)| scene.accepted.contains(name))
+            || !Arc::ptr_eq(head, base) && is_remapped()
+    };
+    let selection = |unit: &'a Unit| Selection { unit, is_touched: is_touched(unit), is_removed: false };
+
+    let mut removed = Vec::new();
+    if !Arc::ptr_eq(head, base) {
+        let claimed: FxHashSet<&str> = head.units.iter().map(|unit| unit.code.path.as_str()).collect();
+        for unit in base.units.iter().filter(|unit| !claimed.contains(unit.code.path.as_str())) {
+            if scene.head.files.entry(&unit.prompt)?.is_none() && head.unit(&unit.prompt).is_none() {
+                removed.push(unit);
+            }
+        }
+    }
+    let removal = |unit: &'a Unit| Selection { unit, is_touched: true, is_removed: true };
+
+    if let Scope::Named(names) = scope {
+        let mut named: Vec<Selection<'_>> = Vec::new();
+        for name in names {
+            let unit = find_among(scene, head.units.iter().chain(removed.iter().copied()), name)?;
+            if named.iter().all(|earlier| earlier.unit.prompt != unit.prompt) {
+                named.push(if head.unit(&unit.prompt).is_some() { selection(unit) } else { removal(unit) });
+            }
+        }
+        return Ok(named);
+    }
+    if let Scope::Including(file) = scope {
+        let paths = spellings(scene, file)?;
+        let includes = head.graph.reaching(|source| paths.iter().any(|path| path == source));
+        let includers = head
+            .units
+            .iter()
+            .filter(|unit| includes(unit) && !paths.contains(&unit.prompt) && !scene.settings.ignores(unit));
+        let includers: Vec<_> = includers.map(selection).collect();
+        return if includers.is_empty() { Err(Error::new(format!("no unit includes {file}"))) } else { Ok(includers) };
+    }
+    let all = head.units.iter().map(selection).chain(removed.into_iter().map(removal));
+    Ok(all
+        .filter(|selection| {
+            (selection.is_touched || matches!(scope, Scope::All)) && !scene.settings.ignores(selection.unit)
+        })
+        .collect())
+}
+
+/// The unit that a user means by a basename, or by the path of any of its files.
+pub fn find_unit<'a>(scene: &'a Scene<'_>, name: &str) -> Result<&'a Unit> {
+    find_among(scene, scene.head.layout.units.iter(), name)
+}
+
+/// What a path that the user typed may mean: from the current folder, then from the repository's root.
+fn spellings(scene: &Scene<'_>, name: &str) -> Result<Vec<String>> {
+    let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
+    let from_here =
+        here.join(name).strip_prefix(&scene.repo.root).map(|inside| inside.to_string_lossy().replace('\\', "/"));
+    let mut paths = Vec::new();
+    for spelling in from_here.into_iter().chain([name.replace('\\', "/")]) {
+        paths.extend(scene.head.files.real_path(&spelling)?);
+    }
+    Ok(paths)
+}
+
+fn find_among<'a>(scene: &Scene<'_>, units: impl Iterator<Item = &'a Unit> + Clone, name: &str) -> Result<&'a Unit> {
+    let (paths, folded) = (spellings(scene, name)?, text::fold(name));
+    let is_file = |unit: &Unit, at: usize| paths.get(at).is_some_and(|path| unit.files().any(|file| file == path));
+    let ways: [&dyn Fn(&Unit) -> bool; 5] = [
+        &|unit| is_file(unit, 0),
+        &|unit| is_file(unit, 1),
+        &|unit| unit.basename == name,
+        &|unit| trailer_names(unit).iter().any(|(known, _)| *known == folded),
+        &|unit| unit.files().any(|file| text::fold(path::name(file)) == folded),
+    ];
+    match &ways
+        .iter()
+        .map(|way| units.clone().filter(|unit| way(unit)).collect::<Vec<_>>())
+        .find(|found| !found.is_empty())
+        .unwrap_or_default()[..]
+    {
+        [unit] => Ok(unit),
+        [] => Err(Error::new(format!("no unit is called {name}")).help("`pdd-hook check --all` lists the units")),
+        several => {
+            let prompts: Vec<_> = several.iter().map(|unit| text::shell_path(&unit.prompt)).collect();
+            Err(Error::new(format!("{name} could mean any of {} units", several.len()))
+                .help(format!("name one of: {}", prompts.join(", "))))
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The commits that matter to one unit, followed across moves, and what each of them did.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{DocStore, Scene};
+use crate::decide::Docs;
+use crate::decide::fold::{Pair, Stamp, Step};
+use crate::error::Result;
+use crate::git::{Commit, Mark, Snapshot};
+use crate::id::Id;
+use crate::project::Unit;
+use crate::project::fingerprint::{self, Fingerprint};
+use crate::{path, text};
+
+/// More removed files than this are not compared line by line to find a move.
+const MOVE_CANDIDATES: usize = 24;
+
+/// Where a unit's files were at some time.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Track {
+    pub prompt: String,
+    pub code: String,
+    pub fingerprints: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct At {
+    pub commit: Id,
+    pub track: Rc<Track>,
+}
+
+/// A unit's files in one commit.
+#[derive(Clone)]
+pub struct Point {
+    pub at: At,
+    pub commit: Arc<Commit>,
+    pub prompt: Option<Id>,
+    pub code: Option<Id>,
+    pub fingerprints: Vec<Option<Id>>,
+}
+
+impl Point {
+    pub fn pair(&self) -> Option<Pair> {
+        Some(Pair { prompt: self.prompt?, code: self.code? })
+    }
+}
+
+pub struct Timeline<'a> {
+    pub scene: &'a Scene<'a>,
+    pub unit: &'a Unit,
+    pub docs: &'a DocStore<'a>,
+    /// Fingerprints that git ignores.
+    pub ignored: Vec<(Id, Fingerprint)>,
+    names: Vec<(String, bool)>,
+}
+
+/// The folded names by which a trailer can mean this unit, each with whether it means this unit alone.
+pub fn trailer_names(unit: &Unit) -> Vec<(String, bool)> {
+    let with_language = format!("{}_{}", unit.basename, unit.language);
+    let below_prompts = unit.local(&unit.declared_prompt).split_once('/').map_or("", |(_, below)| below);
+    let spelled_out = path::join(path::parent(below_prompts), path::name(&unit.basename));
+    let exact = [&unit.prompt, &unit.declared_prompt, &unit.code.path].map(|name| (name.as_str(), true));
+    let short = [&unit.basename, &with_language].map(|name| (name.as_str(), !unit.shares_basename));
+    let loose = [
+        (spelled_out.as_str(), spelled_out.contains('/')),
+        (path::name(&unit.basename), false),
+        (path::name(&unit.prompt), false),
+    ];
+    exact.into_iter().chain(short).chain(loose).map(|(name, is_unique)| (text::fold(name), is_unique)).collect()
+}
+
+impl<'a> Timeline<'a> {
+    pub fn new(scene: &'a Scene<'a>, unit: &'a Unit, docs: &'a DocStore<'a>) -> Result<Self> {
+        let mut ignored = Vec::new();
+        for file in unit.fingerprints.iter().filter(|_| !unit.strict) {
+            ignored.extend(scene.ignored_record(file)?.and_then(|id| Some((id, fingerprint::parse(scene.repo, id)?))));
+        }
+        Ok(Self { scene, unit, docs, ignored, names: trailer_names(unit) })
+    }
+
+    /// All that a cached result depends on, besides the commit and the paths.
+    pub fn identity(&self) -> impl Serialize {
+        (&self.names, &self.unit.root, self.ignored.iter().map(|(id, _)| *id).collect::<Vec<_>>())
+    }
+
+    pub fn at(&self, commit: Id) -> At {
+        let fingerprints = if self.unit.strict { Vec::new() } else { self.unit.fingerprints.clone() };
+        At {
+            commit,
+            track: Rc::new(Track { prompt: self.unit.prompt.clone(), code: self.unit.code.path.clone(), fingerprints }),
+        }
+    }
+
+    pub fn files(&self, point: &Point) -> Snapshot<'a> {
+        self.scene.repo.snapshot(point.commit.tree)
+    }
+
+    pub fn point(&self, at: &At) -> Result<Point> {
+        let commit = self.scene.commit(at.commit)?;
+        let files = self.scene.repo.snapshot(commit.tree);
+        let fingerprints = at.track.fingerprints.iter().map(|file| files.file(file)).collect::<Result<_>>()?;
+        Ok(Point {
+            at: at.clone(),
+            prompt: files.file(&at.track.prompt)?,
+            code: files.file(&at.track.code)?,
+            fingerprints,
+            commit,
+        })
+    }
+
+    /// The newest step at or before `at` that changed the prompt, code or fingerprint, or that names the unit.
+    pub fn last_step(&self, at: &At) -> Result<At> {
+        let track = &at.track;
+        let files = [&track.prompt, &track.code].into_iter().chain(&track.fingerprints);
+        self.last_marked(
+            at,
+            files
+                .map(|file| Mark::changed(file))
+                .chain(self.names.iter().map(|(name, _)| Mark::accepted(name)))
+                .collect(),
+        )
+    }
+
+    pub fn last_marked(&self, at: &At, marks: Vec<Mark>) -> Result<At> {
+        let mut commit = at.commit;
+        if commit == Id::UNCOMMITTED {
+            let [parent] = self.scene.head.commit.parents[..] else { return Ok(at.clone()) };
+            let (now, before) = (self.point(at)?, self.point(&At { commit: parent, ..at.clone() })?);
+            if (now.prompt, now.code, now.fingerprints) != (before.prompt, before.code, before.fingerprints) {
+                return Ok(at.clone());
+            }
+            commit = parent;
+        }
+        Ok(At { commit: self.scene.repo.last_marked(commit, &marks)?, ..at.clone() })
+    }
+
+    /// The unit in an earlier commit, under the paths that it had there.
+    pub fn earlier(&self, later: &Point, commit: Id) -> Result<Point> {
+        let point = self.point(&At { commit, track: later.at.track.clone() })?;
+        let (old, new) = (self.files(&point), self.files(later));
+        let mut track = Track::clone(&later.at.track);
+        let follow = |file: &mut String, was: Option<Id>, is: Option<Id>| -> Result<bool> {
+            let source =
+                if let (None, Some(id)) = (was, is) { moved_from(old, new, file, id, self.docs)? } else { None };
+            Ok(source.map(|source| *file = source).is_some())
+        };
+        let prompt_moved = follow(&mut track.prompt, point.prompt, later.prompt)?;
+        let code_moved = (prompt_moved || point.prompt.is_some()) && follow(&mut track.code, point.code, later.code)?;
+        if prompt_moved {
+            for (file, (was, is)) in
+                track.fingerprints.iter_mut().zip(point.fingerprints.iter().zip(&later.fingerprints))
+            {
+                follow(file, *was, *is)?;
+            }
+        }
+        if prompt_moved || code_moved { self.point(&At { commit, track: Rc::new(track) }) } else { Ok(point) }
+    }
+
+    pub fn parents(&self, point: &Point) -> Result<Vec<Point>> {
+        point.commit.parents.iter().map(|parent| self.earlier(point, *parent)).collect()
+    }
+
+    /// Whether one of `names` accepts the unit. A name that several units share accepts those that were edited.
+    pub fn is_named(&self, is_listed: impl Fn(&String) -> bool, was_edited: bool) -> bool {
+        self.names.iter().any(|(name, is_unique)| (*is_unique || was_edited) && is_listed(name))
+    }
+
+    /// The fingerprints at a point, each with whether it is new there and whether git ignores it.
+    pub fn fingerprints(&self, point: &Point, parents: &[Point]) -> Vec<(Fingerprint, bool, bool)> {
+        let is_new = |id: &Id| parents.iter().all(|parent| !parent.fingerprints.contains(&Some(*id)));
+        let tracked = point
+            .fingerprints
+            .iter()
+            .flatten()
+            .filter_map(|id| Some((fingerprint::parse(self.scene.repo, *id)?, is_new(id), false)));
+        // Nothing dates an ignored one, so it counts as new wherever the code changed.
+        let code_changed = parents.iter().all(|parent| parent.code != point.code);
+        tracked.chain(self.ignored.iter().map(|(_, fingerprint)| (fingerprint.clone(), code_changed, true))).collect()
+    }
+
+    /// The step that leads from `before` to `point`. `parents` decide what counts as new.
+    pub fn step(&self, point: &Point, after: Pair, before: Option<Pair>, parents: &[Point]) -> Result<Step> {
+        let mut stamps = Vec::new();
+        for (fingerprint, is_new, is_ignored) in self.fingerprints(point, parents) {
+            let has_code_hash =
+                |code: Id| fingerprint::file_matches(self.scene.repo, code, fingerprint.code_hash.as_deref());
+            let matches_code = has_code_hash(after.code)?;
+            let came_with_prompt = !is_ignored || before.is_some_and(|before| before.prompt != after.prompt);
+            if fingerprint.code_hash.is_some() && (matches_code || is_new && came_with_prompt) {
+                stamps.push(Stamp {
+                    matches_prompt: fingerprint.matches_prompt(
+                        self.files(point),
+                        &self.unit.root,
+                        &point.at.track.prompt,
+                    )?,
+                    matches_code,
+                    matches_earlier_code: !matches_code
+                        && before.map_or(Ok(false), |before| has_code_hash(before.code))?,
+                    is_new,
+                    is_passive: fingerprint.is_passive(),
+                    is_acceptance: fingerprint.is_acceptance(),
+                    is_ignored,
+                });
+            }
+        }
+        let has_trailer = self.is_named(|name| point.commit.accepts.contains(name), before != Some(after));
+        Ok(Step {
+            commit: point.at.commit,
+            before,
+            after,
+            has_trailer,
+            is_cut: !point.commit.cut_parents.is_empty(),
+            stamps,
+        })
+    }
+}
+
+/// Where a file that `new` has and `old` lacks came from: a removed file with the same content, the same name, or most of its lines.
+pub fn moved_from(old: Snapshot<'_>, new: Snapshot<'_>, file: &str, id: Id, docs: &dyn Docs) -> Result<Option<String>> {
+    let removed = new.repo.removed(old.tree, new.tree)?;
+    let shared_end =
+        |other: &&String| other.bytes().rev().zip(file.bytes().rev()).take_while(|(left, right)| left == right).count();
+    let identical = removed
+        .by_content
+        .get(&id)
+        .into_iter()
+        .flatten()
+        .filter(|other| path::extension(other) == path::extension(file));
+    let namesakes = || removed.by_name.get(&text::fold(path::name(file))).into_iter().flatten().max_by_key(shared_end);
+    if let Some(source) = identical.max_by_key(shared_end).or_else(namesakes) {
+        return Ok(Some(source.clone()));
+    }
+    for (source, source_id) in removed
+        .by_extension
+        .get(path::extension(file))
+        .filter(|files| files.len() <= MOVE_CANDIDATES)
+        .into_iter()
+        .flatten()
+    {
+        if docs.doc(id)?.resembles(&*docs.doc(*source_id)?) {
+            return Ok(Some(source.clone()));
+        }
+    }
+    Ok(None)
+}

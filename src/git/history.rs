@@ -1,0 +1,177 @@
+//! Finds the last commit that touched a path, without opening the commits in between.
+//!
+//! History is indexed lazily, in segments of a first-parent line, so a walk that stops early
+//! never pays for older commits, and a new commit adds only a segment of its own.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Commit, Entry, Kind, Repo};
+use crate::cache::lock;
+use crate::error::{Error, Result};
+use crate::id::Id;
+use crate::{path, text};
+
+const SEGMENT_COMMITS: usize = 256;
+const POSITION_BITS: u32 = 8;
+
+/// Something that a commit did, hashed. A collision only makes a walk look at one commit more.
+#[derive(Clone, Copy)]
+pub struct Mark(u64);
+
+impl Mark {
+    fn new(kind: u8, name: &str) -> Self {
+        Self(FxBuildHasher.hash_one((kind, name)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 30 << POSITION_BITS)
+    }
+
+    pub fn changed(path: &str) -> Self {
+        Self::new(0, path)
+    }
+
+    pub fn added(path: &str) -> Self {
+        Self::new(1, path)
+    }
+
+    /// A trailer on the commit, or on the branch that it merges.
+    pub fn accepted(name: &str) -> Self {
+        Self::new(2, name)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Segment {
+    /// Newest first.
+    commits: Vec<Id>,
+    /// The first parent of the oldest.
+    next: Option<Id>,
+    /// A mark and a position in `commits` each, sorted.
+    marks: Vec<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    places: Mutex<FxHashMap<Id, (Arc<Segment>, usize)>>,
+    indexing: Mutex<()>,
+    removals: Mutex<FxHashMap<(Id, Id), Arc<Removed>>>,
+}
+
+/// The files that a change removed: where a moved file may have come from.
+#[derive(Default)]
+pub struct Removed {
+    pub by_content: FxHashMap<Id, Vec<String>>,
+    pub by_name: FxHashMap<String, Vec<String>>,
+    pub by_extension: FxHashMap<String, Vec<(String, Id)>>,
+}
+
+impl Repo {
+    /// The newest commit on the first-parent line from `start` that has one of the marks, else the oldest of the line.
+    pub fn last_marked(&self, mut start: Id, marks: &[Mark]) -> Result<Id> {
+        loop {
+            let (segment, position) = self.place(start)?;
+            let found = marks.iter().filter_map(|Mark(mark)| {
+                let next = segment.marks.get(segment.marks.partition_point(|entry| *entry < mark + position as u64))?;
+                (next >> POSITION_BITS == mark >> POSITION_BITS).then(|| (next - mark) as usize)
+            });
+            match (found.min(), segment.next) {
+                (None, Some(next)) => start = next,
+                (found, _) => return Ok(segment.commits[found.unwrap_or(segment.commits.len() - 1)]),
+            }
+        }
+    }
+
+    pub fn removed(&self, old: Id, new: Id) -> Result<Arc<Removed>> {
+        if let Some(removed) = lock(&self.history.removals).get(&(old, new)) {
+            return Ok(removed.clone());
+        }
+        let changes = self.snapshot(new).changes_since(self.snapshot(old))?;
+        let mut removed = Removed::default();
+        for Change { path: file, before, after } in changes {
+            if let (Some(Entry { kind: Kind::File, id }), None) = (before, after) {
+                removed.by_content.entry(id).or_default().push(file.clone());
+                removed.by_name.entry(text::fold(path::name(&file))).or_default().push(file.clone());
+                removed.by_extension.entry(path::extension(&file).to_owned()).or_default().push((file, id));
+            }
+        }
+        Ok(lock(&self.history.removals).entry((old, new)).or_insert(Arc::new(removed)).clone())
+    }
+
+    fn place(&self, commit: Id) -> Result<(Arc<Segment>, usize)> {
+        if let Some(place) = self.known_place(commit) {
+            return Ok(place);
+        }
+        let _one_at_a_time = lock(&self.history.indexing);
+        if let Some(place) = self.known_place(commit) {
+            return Ok(place);
+        }
+        let segment = self.index_segment(commit)?;
+        self.cache.put(&("segment", commit), &segment);
+        for member in &segment.commits {
+            self.cache.put(&("segment of", member), &commit);
+        }
+        Ok((self.register(segment), 0))
+    }
+
+    fn known_place(&self, commit: Id) -> Option<(Arc<Segment>, usize)> {
+        let registered = || lock(&self.history.places).get(&commit).cloned();
+        registered().or_else(|| {
+            let newest: Id = self.cache.get(&("segment of", commit))?;
+            self.register(self.cache.get(&("segment", newest))?);
+            registered()
+        })
+    }
+
+    fn register(&self, segment: Segment) -> Arc<Segment> {
+        let segment = Arc::new(segment);
+        let places = segment.commits.iter().enumerate().map(|(position, id)| (*id, (segment.clone(), position)));
+        lock(&self.history.places).extend(places);
+        segment
+    }
+
+    fn index_segment(&self, newest: Id) -> Result<Segment> {
+        let (mut commits, mut next) = (Vec::new(), Some(newest));
+        while let Some(id) =
+            next.filter(|id| commits.is_empty() || commits.len() < SEGMENT_COMMITS && self.known_place(*id).is_none())
+        {
+            let commit = self.commit(id)?;
+            next = commit.parents.first().copied();
+            commits.push(commit);
+        }
+        let index = |commits: &[Arc<Commit>], first: usize| -> Result<Vec<u64>> {
+            let mut marks = Vec::new();
+            for (position, commit) in (first as u64..).zip(commits) {
+                marks.extend(self.marks_of(commit)?.into_iter().map(|Mark(mark)| mark + position));
+            }
+            Ok(marks)
+        };
+        // Plain threads, because a rayon worker that waits here could pick up work that needs the lock it holds.
+        let (newer, older) = commits.split_at(if commits.len() < 32 { commits.len() } else { commits.len() / 2 });
+        let mut marks = std::thread::scope(|scope| {
+            let helper = (!older.is_empty()).then(|| scope.spawn(|| index(older, newer.len())));
+            let mut marks = index(newer, 0)?;
+            if let Some(helper) = helper {
+                marks.extend(helper.join().map_err(|_| Error::new("indexing history failed"))??);
+            }
+            Ok::<_, Error>(marks)
+        })?;
+        marks.sort_unstable();
+        Ok(Segment { commits: commits.iter().map(|commit| commit.id).collect(), next, marks })
+    }
+
+    fn marks_of(&self, commit: &Commit) -> Result<Vec<Mark>> {
+        let Some((first, others)) = commit.parents.split_first() else { return Ok(Vec::new()) };
+        let mut marks: Vec<_> = commit.accepts.iter().map(|name| Mark::accepted(name)).collect();
+        for change in self.snapshot(commit.tree).changes_since(self.snapshot(self.commit(*first)?.tree))? {
+            marks.push(Mark::changed(&change.path));
+            marks.extend(change.before.is_none().then(|| Mark::added(&change.path)));
+        }
+        for other in others {
+            for merged in &self.fork(*first, *other)?.only_theirs {
+                marks.extend(self.commit(*merged)?.accepts.iter().map(|name| Mark::accepted(name)));
+            }
+        }
+        Ok(marks)
+    }
+}

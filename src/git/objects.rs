@@ -1,0 +1,125 @@
+//! Reading objects by id, whether git stores them or they exist only on disk or in memory.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use gix::objs::Find;
+use rustc_hash::FxHashMap;
+
+use super::tree::Tree;
+use super::{Repo, from_gix, to_gix};
+use crate::cache::lock;
+use crate::error::{Cause, Error, Result};
+use crate::id::Id;
+use crate::{files, limits};
+
+const TREE_CACHE_BYTES: usize = 48 << 20;
+
+#[derive(Default)]
+pub(super) struct Objects {
+    unstored_trees: Mutex<FxHashMap<Id, Arc<Tree>>>,
+    unstored_files: Mutex<FxHashMap<Id, Unstored>>,
+    parsed_trees: Mutex<(FxHashMap<Id, Arc<Tree>>, usize)>,
+}
+
+#[derive(Clone)]
+enum Unstored {
+    Bytes(Vec<u8>),
+    /// Read again on demand. `hashed` if the id came from the content and not from its metadata.
+    OnDisk {
+        path: PathBuf,
+        hashed: bool,
+    },
+}
+
+impl Repo {
+    fn hash(&self, kind: gix::objs::Kind, data: &[u8]) -> Result<Id> {
+        Ok(from_gix(&gix::objs::compute_hash(self.hash_kind(), kind, data)?))
+    }
+
+    /// Gives an id to content that git may not have.
+    pub fn remember(&self, content: Vec<u8>) -> Result<Id> {
+        let id = self.hash(gix::objs::Kind::Blob, &content)?;
+        lock(&self.objects.unstored_files).insert(id, Unstored::Bytes(content));
+        Ok(id)
+    }
+
+    /// Gives an id to a file on disk. One over `hash_limit` bytes, or unreadable, is named by its metadata.
+    pub(super) fn remember_file(&self, path: &Path, hash_limit: u64, stored_as: Option<Id>) -> Result<Id> {
+        let metadata = fs_err::symlink_metadata(path)?;
+        let content = (metadata.len() <= hash_limit).then(|| files::read(path).ok().flatten()).flatten();
+        let id = match &content {
+            Some(content) => self.hash(gix::objs::Kind::Blob, content)?,
+            None => self.hash(gix::objs::Kind::Tag, format!("{path:?} {metadata:?}").as_bytes())?,
+        };
+        if stored_as != Some(id) {
+            lock(&self.objects.unstored_files)
+                .insert(id, Unstored::OnDisk { path: path.to_owned(), hashed: content.is_some() });
+        }
+        Ok(id)
+    }
+
+    pub(super) fn remember_tree(&self, entries: Vec<(&[u8], u32, Id)>) -> Result<Id> {
+        let data = Tree::encode(entries);
+        let id = self.hash(gix::objs::Kind::Tree, &data)?;
+        let tree = Arc::new(Tree::parse(data, self.hash_kind())?);
+        lock(&self.objects.unstored_trees).insert(id, tree);
+        Ok(id)
+    }
+
+    pub fn blob(&self, id: Id) -> Result<Vec<u8>> {
+        let unstored = lock(&self.objects.unstored_files).get(&id).cloned();
+        match unstored {
+            Some(Unstored::Bytes(content)) => Ok(content),
+            Some(Unstored::OnDisk { path, hashed }) => match files::read(&path)? {
+                Some(content) if !hashed || self.hash(gix::objs::Kind::Blob, &content)? == id => Ok(content),
+                _ => Err(Error::new("the file changed while it was being checked").because(Cause::Unavailable)),
+            },
+            None => match self.gix()?.try_find_header(to_gix(id)?)? {
+                Some(header) if header.size() > limits::FILE_BYTES => Err(files::too_large()),
+                _ => self.stored(id, "blob"),
+            },
+        }
+    }
+
+    pub(super) fn tree(&self, id: Id) -> Result<Arc<Tree>> {
+        if let Some(tree) = lock(&self.objects.parsed_trees).0.get(&id) {
+            return Ok(tree.clone());
+        }
+        if let Some(tree) = lock(&self.objects.unstored_trees).get(&id) {
+            return Ok(tree.clone());
+        }
+        if id == self.empty_tree() {
+            return Ok(Arc::default());
+        }
+        let tree = Arc::new(Tree::parse(self.stored(id, "tree")?, self.hash_kind())?);
+        let (trees, bytes) = &mut *lock(&self.objects.parsed_trees);
+        if *bytes > TREE_CACHE_BYTES {
+            (*trees, *bytes) = Default::default();
+        }
+        *bytes += tree.size();
+        trees.insert(id, tree.clone());
+        Ok(tree)
+    }
+
+    pub(super) fn empty_tree(&self) -> Id {
+        from_gix(&gix::ObjectId::empty_tree(self.hash_kind()))
+    }
+
+    pub(super) fn stored(&self, id: Id, kind: &str) -> Result<Vec<u8>> {
+        let mut content = Vec::new();
+        if let Some(length) = self.gix()?.objects.try_find(&to_gix(id)?, &mut content)?.map(|object| object.data.len())
+        {
+            content.truncate(length);
+            return Ok(content);
+        }
+        let missing = |detail: &str| {
+            Error::new(format!("{kind} {} is not in this clone{detail}", id.short())).because(Cause::Unavailable)
+        };
+        if !self.may_download {
+            return Err(missing(", and a hook downloads nothing (`pdd-hook check --all` does)"));
+        }
+        // In a partial clone, git downloads it.
+        self.git().bytes(&["cat-file", kind, &id.to_string()]).map_err(|error| missing(&format!(" ({error})")))
+    }
+}

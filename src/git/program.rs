@@ -1,0 +1,80 @@
+//! The `git` program, for what gix lacks: reftable, downloads and the hooks folder.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::error::{Error, Result};
+
+/// What `git rev-parse --local-env-vars` lists: variables that tie a process to one repository.
+pub const LOCAL_VARIABLES: &[&str] = &[
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+#[derive(Clone, Copy)]
+pub struct Git<'a> {
+    folder: &'a Path,
+    offline: bool,
+}
+
+impl<'a> Git<'a> {
+    pub(super) fn at(folder: &'a Path) -> Self {
+        Self { folder, offline: false }
+    }
+
+    pub(super) fn offline(self) -> Self {
+        Self { offline: true, ..self }
+    }
+
+    pub(super) fn bytes(self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let mut command = Command::new("git");
+        command.arg("--no-optional-locks").args(arguments).current_dir(self.folder);
+        command.env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
+        if self.offline {
+            command.env("GIT_NO_LAZY_FETCH", "1");
+        }
+        let output = command.output().map_err(|error| Error::from(error).about("cannot run git"))?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
+            return Err(Error::new(said).about(&format!("git {} failed", arguments.first().unwrap_or(&""))));
+        }
+        Ok(output.stdout)
+    }
+
+    pub(super) fn output(self, arguments: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim_end_matches(['\r', '\n']).to_owned())
+    }
+
+    pub fn hooks_folder(self) -> Result<std::path::PathBuf> {
+        self.output(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"]).map(Into::into)
+    }
+
+    /// The scope (`local`, `global`, ...) and value of `core.hooksPath`, if it is set.
+    pub fn hooks_setting(self) -> Option<(String, String)> {
+        let line = self.output(&["config", "--show-scope", "--get", "core.hooksPath"]).ok()?;
+        line.split_once('\t').map(|(scope, value)| (scope.to_owned(), value.to_owned()))
+    }
+
+    /// Fetches commits from `origin`. A depth would make a full clone shallow, so it is optional.
+    pub fn fetch(self, revisions: &[String], depth: Option<u32>) -> Result<()> {
+        let depth = depth.map(|depth| format!("--depth={depth}"));
+        let mut arguments = vec!["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
+        arguments.extend(depth.as_deref());
+        arguments.extend(["--", "origin"]);
+        arguments.extend(revisions.iter().map(String::as_str));
+        self.bytes(&arguments).map(drop)
+    }
+}

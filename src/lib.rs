@@ -1,0 +1,22 @@
+//! Keeps the prompts and code of a Prompt-Driven Development project in step.
+//!
+//! Data moves one way: gather, decide, then render or act. `docs/architecture.md` maps the modules.
+//! The command line is the public interface; this library serves the binary and the maintainers' tools.
+
+pub mod cache;
+pub mod cli;
+pub mod decide;
+pub mod error;
+pub mod files;
+pub mod gather;
+pub mod git;
+pub mod id;
+pub mod install;
+pub mod limits;
+pub mod log;
+pub mod path;
+pub mod project;
+pub mod report;
+pub mod sync;
+pub mod terminal;
+pub mod text;

@@ -1,0 +1,192 @@
+//! Finds the projects of a repository, and which prompts are their units.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::architecture::{self, Architecture};
+use super::layout::ConfigError;
+use super::pddrc::{self, Pddrc};
+use super::probe::Probe;
+use super::yaml::Invalid;
+use super::{Fault, Unit, language};
+use crate::error::Result;
+use crate::git::Kind;
+use crate::{path, text};
+
+#[derive(Default)]
+pub struct Project {
+    pub root: String,
+    pub pddrc: Pddrc,
+    /// Each as configured, from `root`, and with symlinks resolved, from the repository's root.
+    pub prompt_folders: Vec<(String, String)>,
+}
+
+/// A unit before its files are placed.
+pub struct Found {
+    pub unit: Unit,
+    /// The prompt's path below each prompts folder that holds it, longest first.
+    pub spellings: Vec<String>,
+    /// The folder of its `architecture.json`.
+    pub architecture: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Discovery {
+    pub projects: BTreeMap<String, Project>,
+    pub architectures: FxHashMap<String, Architecture>,
+    pub found: Vec<Found>,
+    pub errors: Vec<ConfigError>,
+    /// Files whose content was read.
+    pub configuration: Vec<String>,
+}
+
+/// Folders that hold copies and dependencies, never a unit's own files.
+pub fn is_in_skipped_folder(file: &str) -> bool {
+    path::segments(path::parent(file))
+        .any(|folder| folder.starts_with('.') || matches!(folder, "node_modules" | "__pycache__" | "venv"))
+}
+
+impl Discovery {
+    /// `mapped` prompts are units wherever they lie.
+    pub fn run(probe: &Probe<'_>, mapped: &FxHashSet<&str>) -> Result<Self> {
+        let mut discovery = Self::default();
+        for file in
+            probe.named(".pddrc").into_iter().filter(|file| file.ends_with(".pddrc") && !is_in_skipped_folder(file))
+        {
+            let pddrc = discovery.read(probe, file, Pddrc::parse)?;
+            discovery.add_project(probe, path::parent(file), pddrc)?;
+        }
+        let mut prompts: Vec<_> = probe.files.iter().filter(|(file, _)| file.ends_with(".prompt")).collect();
+        // A symlink to a prompt is a unit only if the prompt is not one already.
+        prompts.sort_by_key(|(_, entry)| entry.kind == Kind::Link);
+        discovery.add_unconfigured_projects(probe, prompts.iter().map(|(file, _)| file.as_str()))?;
+        let mut seen = FxHashSet::default();
+        for (file, entry) in prompts {
+            let Some(mut found) = discovery.unit_of(file, mapped.contains(file.as_str())) else { continue };
+            if entry.kind == Kind::Link {
+                match probe.real_path("", file)? {
+                    Ok(target) if probe.is_file(&target)? => found.unit.prompt = target,
+                    Ok(_) => found.unit.faults.push(Fault::new(file, "the symlink's target is missing")),
+                    Err(escape) => found.unit.faults.push(Fault::new(file, format!("the symlink {escape}"))),
+                }
+            } else if !probe.is_file(file)? {
+                found.unit.faults.push(Fault::new(file, "the name is not UTF-8"));
+            }
+            if seen.insert(found.unit.prompt.clone()) {
+                found.architecture = discovery.architecture_of(probe, &found)?;
+                discovery.found.push(found);
+            }
+        }
+        discovery.found.sort_by(|left, right| left.unit.prompt.cmp(&right.unit.prompt));
+        Ok(discovery)
+    }
+
+    /// A file that cannot be used is recorded, and counts as empty.
+    fn read<T: Default>(&mut self, probe: &Probe<'_>, file: &str, parse: fn(&str) -> Result<T, Invalid>) -> Result<T> {
+        self.configuration.push(file.to_owned());
+        let Some(id) = probe.snapshot.file(file)? else { return Ok(T::default()) };
+        let parsed = match probe.snapshot.repo.blob(id) {
+            Ok(bytes) => parse(&text::decode(&bytes)),
+            Err(error) => Err(Invalid::new(error.message)),
+        };
+        Ok(parsed.unwrap_or_else(|Invalid { message, line }| {
+            self.errors.push(ConfigError { path: file.to_owned(), message, line });
+            T::default()
+        }))
+    }
+
+    fn add_project(&mut self, probe: &Probe<'_>, root: &str, pddrc: Pddrc) -> Result<()> {
+        let fallback = || pddrc::variable(pddrc::VARIABLES[0]).unwrap_or_else(|| "prompts".to_owned());
+        let mut folders: Vec<_> = pddrc.contexts.iter().filter_map(pddrc::Context::own_prompts_folder).collect();
+        if pddrc.default_context().is_none() || pddrc.contexts.iter().any(|context| context.prompts_dir.is_none()) {
+            folders.push(fallback());
+        }
+        let mut prompt_folders = Vec::new();
+        for folder in folders {
+            if let (Some(folder), Ok(real)) = (path::normalize(&folder), probe.real_path(root, &folder)?) {
+                prompt_folders.push((folder, real));
+            }
+        }
+        prompt_folders.sort_by(|left, right| (left.1.len(), left).cmp(&(right.1.len(), right)));
+        prompt_folders.dedup_by(|later, earlier| later.1 == earlier.1);
+        self.projects.insert(root.to_owned(), Project { root: root.to_owned(), pddrc, prompt_folders });
+        Ok(())
+    }
+
+    /// Where no `.pddrc` governs, the repository's root is a project, and so is any folder that holds `prompts/`.
+    fn add_unconfigured_projects<'a>(
+        &mut self,
+        probe: &Probe<'_>,
+        prompts: impl Iterator<Item = &'a str>,
+    ) -> Result<()> {
+        if self.projects.contains_key("") {
+            return Ok(());
+        }
+        self.add_project(probe, "", Pddrc::default())?;
+        for prompt in prompts.filter(|prompt| !is_in_skipped_folder(prompt)) {
+            let ungoverned = self
+                .project_of(prompt)
+                .is_some_and(|project| project.root.is_empty() && project.folders_of(prompt).next().is_none());
+            if let Some(root) = prompt.find("/prompts/").map(|end| &prompt[..end]).filter(|_| ungoverned) {
+                self.add_project(probe, root, Pddrc::default())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn project_of(&self, file: &str) -> Option<&Project> {
+        path::ancestors(path::parent(file)).find_map(|folder| self.projects.get(folder))
+    }
+
+    fn unit_of(&self, file: &str, is_mapped: bool) -> Option<Found> {
+        let (name, language) = language::split_prompt_name(path::name(file))?;
+        let project = self.project_of(file)?;
+        let holders: Vec<_> = project.folders_of(file).collect();
+        let (folder, below) = match holders.last() {
+            Some(deepest) if is_mapped || !is_in_skipped_folder(holders[0].1) => *deepest,
+            None if is_mapped => (path::below(path::parent(file), &project.root).unwrap_or(""), path::name(file)),
+            _ => return None,
+        };
+        let declared = path::join(folder, below);
+        let unit = Unit {
+            prompt: file.to_owned(),
+            context: project.pddrc.for_prompt(&declared).map(|context| context.name.clone()),
+            declared_prompt: path::join(&project.root, &declared),
+            root: project.root.clone(),
+            basename: path::join(path::parent(below), name),
+            language,
+            ..Unit::default()
+        };
+        let mut spellings: Vec<_> =
+            holders.iter().map(|(_, below)| (*below).to_owned()).chain([below.to_owned()]).collect();
+        spellings.dedup();
+        Some(Found { unit, spellings, architecture: None })
+    }
+
+    /// The nearest `architecture.json` at or above the prompts folder, within the project.
+    fn architecture_of(&mut self, probe: &Probe<'_>, Found { unit, spellings, .. }: &Found) -> Result<Option<String>> {
+        let below = spellings.last().map_or("", String::as_str);
+        let prompts_folder = unit.declared_prompt.strip_suffix(below).unwrap_or("").trim_end_matches('/');
+        for folder in path::ancestors(prompts_folder).take_while(|folder| folder.len() >= unit.root.len()) {
+            if self.architectures.contains_key(folder) {
+                return Ok(Some(folder.to_owned()));
+            }
+            if let Ok(file) = probe.real_path(folder, architecture::FILE)?
+                && probe.is_file(&file)?
+            {
+                let architecture = self.read(probe, &file, Architecture::parse)?;
+                self.architectures.insert(folder.to_owned(), architecture);
+                return Ok(Some(folder.to_owned()));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Project {
+    /// The prompts folders that hold `file`, outermost first, each with the path below it.
+    fn folders_of<'a>(&'a self, file: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.prompt_folders.iter().filter_map(move |(folder, real)| Some((folder.as_str(), path::below(file, real)?)))
+    }
+}

@@ -1,0 +1,228 @@
+//! pdd's fingerprints and run reports, and the hashes in them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::Unit;
+use crate::error::Result;
+use crate::git::{Repo, Snapshot};
+use crate::id::Id;
+use crate::{path, text};
+
+/// The release of pdd whose formats these are.
+const PDD_VERSION: &str = "0.0.310";
+
+type Hashes = BTreeMap<String, Option<String>>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub pdd_version: String,
+    pub timestamp: String,
+    pub command: String,
+    pub prompt_hash: Option<String>,
+    pub code_hash: Option<String>,
+    pub example_hash: Option<String>,
+    pub test_hash: Option<String>,
+    pub test_files: Option<Hashes>,
+    pub include_deps: Option<Hashes>,
+    /// Ours. pdd reads past it, and drops it when it next writes the file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pdd_hook: Option<Annotation>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Annotation {
+    /// The reason given to `accept`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
+    /// A hash of everything that the prompt includes, of which `prompt_hash` covers only a part.
+    pub context: String,
+    /// The code holds hand edits that the prompt does not record yet, so it is no generated text.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub holds_hand_edits: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RunReport {
+    pub timestamp: String,
+    pub exit_code: i32,
+    pub tests_passed: u32,
+    pub tests_failed: u32,
+    pub coverage: f64,
+    pub test_hash: Option<String>,
+    pub test_files: Option<Hashes>,
+}
+
+/// A file that is corrupt, or lacks a required field, counts as absent.
+pub fn parse<T: serde::de::DeserializeOwned>(repo: &Repo, id: Id) -> Option<T> {
+    serde_json::from_str(&text::decode(&repo.blob(id).ok()?)).ok()
+}
+
+pub fn to_json(record: &impl Serialize) -> Result<Vec<u8>> {
+    Ok((serde_json::to_string_pretty(record)? + "\n").into_bytes())
+}
+
+pub fn now() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S%.6f+00:00").to_string()
+}
+
+pub fn sha256(content: &[u8]) -> String {
+    hex::encode(Sha256::digest(content))
+}
+
+/// pdd hashes what is on disk, which under autocrlf is not what git stores. So try each line ending.
+fn any_ending_matches(content: &[u8], expected: &str) -> bool {
+    use bstr::ByteSlice;
+    let matches = |content: &[u8]| sha256(content).eq_ignore_ascii_case(expected);
+    matches(content) || {
+        let unix = content.replace("\r\n", "\n");
+        unix.len() != content.len() && matches(&unix) || matches(&unix.replace("\n", "\r\n"))
+    }
+}
+
+/// Whether a file has this hash. A Git LFS pointer names the hash of the real content.
+pub fn file_matches(repo: &Repo, id: Id, expected: Option<&str>) -> Result<bool> {
+    let Some(expected) = expected else { return Ok(false) };
+    repo.cache.memo(&("has hash", id, expected), || {
+        let content = repo.blob(id)?;
+        Ok(text::lfs_hash(&content) == Some(expected) || any_ending_matches(&content, expected))
+    })
+}
+
+/// The references that pdd's hash sees, which are not the ones that it expands.
+fn hashed_references(prompt: &[u8]) -> BTreeSet<String> {
+    static FORMS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        [r"(?-u)<include\b[^>]*>([^\r\n]*?)</include>", r"(?-u)```<([^>]*?)>```"]
+            .iter()
+            .filter_map(|form| Regex::new(form).ok())
+            .collect()
+    });
+    if ["<include", "```<"].iter().all(|start| memchr::memmem::find(prompt, start.as_bytes()).is_none()) {
+        return BTreeSet::new();
+    }
+    FORMS
+        .iter()
+        .flat_map(|form| form.captures_iter(prompt))
+        .map(|found| String::from_utf8_lossy(&found[1]).trim().to_owned())
+        .collect()
+}
+
+/// A prompt and the files that its hash covers, in order.
+struct HashedPrompt {
+    prompt: Vec<u8>,
+    files: Vec<(String, Vec<u8>)>,
+}
+
+impl HashedPrompt {
+    /// A prompt without tags is hashed with the `remembered` files of its earlier fingerprint.
+    fn read(
+        snapshot: Snapshot<'_>,
+        read: impl Fn(&str) -> Result<Option<Vec<u8>>>,
+        root: &str,
+        prompt_path: &str,
+        remembered: Option<&Hashes>,
+    ) -> Result<Self> {
+        let prompt = read(prompt_path)?.unwrap_or_default();
+        let references = hashed_references(&prompt);
+        let (references, folders) = match remembered {
+            Some(remembered) if references.is_empty() => (remembered.keys().cloned().collect(), vec![root]),
+            _ => (references, vec![path::parent(prompt_path), root]),
+        };
+        let mut files = Vec::new();
+        for reference in references.iter().filter(|reference| !path::is_absolute(reference)) {
+            for folder in &folders {
+                if let Ok(file) = snapshot.real_path(&path::join(folder, reference))?
+                    && let Some(content) = read(&file)?
+                {
+                    files.push((file, content));
+                    break;
+                }
+            }
+        }
+        Ok(Self { prompt, files })
+    }
+
+    fn bytes(&self) -> Vec<u8> {
+        bstr::concat([&self.prompt].into_iter().chain(self.files.iter().map(|(_, content)| content)))
+    }
+}
+
+impl Fingerprint {
+    pub fn matches_prompt(&self, snapshot: Snapshot<'_>, root: &str, prompt: &str) -> Result<bool> {
+        let Some(expected) = &self.prompt_hash else { return Ok(false) };
+        let hashed =
+            match HashedPrompt::read(snapshot, |file| snapshot.read(file), root, prompt, self.include_deps.as_ref()) {
+                Err(error) if error.cause == crate::error::Cause::Unavailable => return Ok(false),
+                other => other?,
+            };
+        // Older releases of pdd hashed the prompt alone.
+        Ok(any_ending_matches(&hashed.bytes(), expected)
+            || !hashed.files.is_empty() && any_ending_matches(&hashed.prompt, expected))
+    }
+
+    pub fn is_acceptance(&self) -> bool {
+        self.pdd_hook.as_ref().is_some_and(|annotation| annotation.accepted.is_some())
+    }
+
+    /// Whether the step that wrote it leaves the code alone, and so says nothing about it.
+    pub fn is_passive(&self) -> bool {
+        matches!(self.command.as_str(), "example" | "auto-deps")
+    }
+
+    /// The fingerprint that pdd would write for these files of a working tree.
+    pub fn take(snapshot: Snapshot<'_>, unit: &Unit, command: &str, annotation: Annotation) -> Result<Self> {
+        let hash =
+            |file: &str| Ok::<_, crate::error::Error>(snapshot.read_checked_out(file)?.map(|content| sha256(&content)));
+        let hashed =
+            HashedPrompt::read(snapshot, |file| snapshot.read_checked_out(file), &unit.root, &unit.prompt, None)?;
+        Ok(Self {
+            pdd_version: PDD_VERSION.to_owned(),
+            timestamp: now(),
+            command: command.to_owned(),
+            prompt_hash: Some(sha256(&hashed.bytes())),
+            code_hash: hash(&unit.code.path)?,
+            example_hash: hash(&unit.example.path)?,
+            test_hash: hash(&unit.test.path)?,
+            test_files: Some(test_hashes(snapshot, unit)?),
+            include_deps: Some(
+                hashed
+                    .files
+                    .iter()
+                    .map(|(file, content)| (unit.local(file).to_owned(), Some(sha256(content))))
+                    .collect(),
+            ),
+            pdd_hook: Some(annotation),
+        })
+    }
+}
+
+/// The hashes of the tests as pdd counts them: every sibling that starts like the first.
+pub fn test_hashes(snapshot: Snapshot<'_>, unit: &Unit) -> Result<Hashes> {
+    let test = &unit.test.path;
+    let mut hashes = Hashes::new();
+    for file in snapshot.files_starting_with(path::parent(test), path::stem(test))? {
+        if path::extension(&file) == path::extension(test) {
+            hashes.insert(
+                path::name(&file).to_owned(),
+                snapshot.read_checked_out(&file)?.map(|content| sha256(&content)),
+            );
+        }
+    }
+    Ok(hashes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn references_are_those_of_pdds_hash_not_of_its_expansion() {
+        let prompt = b"```\n<include mode=\"x\"> b </include>\n```\n<include>\nc\n</include> ```<a>``` <include-many>d</include-many>";
+        assert_eq!(hashed_references(prompt).into_iter().collect::<Vec<_>>(), ["a", "b"]);
+    }
+}

@@ -1,0 +1,265 @@
+//! Which files each prompt includes, at any depth.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::probe::Probe;
+use super::tags::{self, Include, Need, Tags};
+use super::{Fault, Unit};
+use crate::error::{Cause, Result};
+use crate::git::{Kind, Repo};
+use crate::id::Id;
+use crate::{cache, limits, path, text};
+
+const FAULTS_KEPT: usize = 8;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Graph {
+    sources: Vec<Source>,
+    /// Included paths that are not in the snapshot. Git may be ignoring them.
+    pub absent: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Source {
+    path: String,
+    includes: Vec<u32>,
+    /// A digest of its tags, or `None` if it has a fault, whose line any edit can move.
+    tags: Option<[u8; 16]>,
+}
+
+/// What is only needed while the graph is built.
+#[derive(Default)]
+struct Draft {
+    root: String,
+    /// For a prompt reached through a symlinked folder: that folder, as its author sees it.
+    declared_folder: Option<String>,
+    /// Includes whose own tags pdd expands, each with the line of its tag.
+    expanded: Vec<(u32, u32)>,
+    faults: Vec<Fault>,
+    dependencies: Vec<String>,
+    visit: Visit,
+    height: usize,
+}
+
+#[derive(Default, PartialEq)]
+enum Visit {
+    #[default]
+    NotYet,
+    Open,
+    Done,
+}
+
+fn tags_of(repo: &Repo, id: Id) -> Result<Tags> {
+    repo.cache.memo(&("tags", id), || {
+        let content = repo.blob(id)?;
+        Ok(if memchr::memchr(0, &content).is_some() { Tags::default() } else { tags::scan(&text::decode(&content)) })
+    })
+}
+
+fn digest(tags: &Tags) -> [u8; 16] {
+    let includes: Vec<_> = tags.includes.iter().map(|include| (&include.target, include.need, include.whole)).collect();
+    cache::digest(&(includes, &tags.dependencies))
+}
+
+/// In source code an include tag is data, so a missing target there is no fault.
+fn is_prose(file: &str) -> bool {
+    matches!(path::extension(file).to_lowercase().as_str(), "prompt" | "md" | "txt" | "rst" | "xml" | "")
+}
+
+pub struct Builder<'a> {
+    probe: &'a Probe<'a>,
+    graph: Graph,
+    drafts: Vec<Draft>,
+    known: FxHashMap<(String, String), u32>,
+    /// False if a file could not be read for now, so the graph must not be cached.
+    pub is_complete: bool,
+}
+
+impl<'a> Builder<'a> {
+    /// Reads the graph, and gives each unit its place in it and the faults that it reaches.
+    pub fn run(probe: &'a Probe<'a>, units: &mut [Unit]) -> Result<Self> {
+        let mut builder =
+            Self { probe, graph: Graph::default(), drafts: Vec::new(), known: FxHashMap::default(), is_complete: true };
+        for unit in units.iter_mut() {
+            unit.source = builder.source(&unit.root, &unit.prompt);
+            builder.drafts[unit.source as usize].declared_folder =
+                (unit.declared_prompt != unit.prompt).then(|| path::parent(&unit.declared_prompt).to_owned());
+        }
+        let mut done = 0;
+        while done < builder.drafts.len() {
+            let snapshot = probe.snapshot;
+            let read = |source: &Source| {
+                snapshot.file(&source.path)?.map_or(Ok(Tags::default()), |id| tags_of(snapshot.repo, id))
+            };
+            let level: Vec<_> = builder.graph.sources[done..].par_iter().map(read).collect();
+            for tags in level {
+                match tags {
+                    Ok(tags) => builder.link(done, tags)?,
+                    // An include that is too large to scan is still compared by its id.
+                    Err(error) if error.cause == Cause::Unavailable => {
+                        builder.is_complete &= error.message == crate::files::too_large().message
+                    }
+                    Err(error) => return Err(error),
+                }
+                done += 1;
+            }
+        }
+        for unit in units {
+            builder.collect_faults(unit.source as usize);
+            unit.faults.extend(builder.drafts[unit.source as usize].faults.iter().cloned());
+        }
+        Ok(builder)
+    }
+
+    pub fn dependencies(&self, unit: &Unit) -> &[String] {
+        &self.drafts[unit.source as usize].dependencies
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    pub fn finish(self) -> Graph {
+        self.graph
+    }
+
+    /// Includes resolve from the project's root, so a file that two projects share is two sources.
+    fn source(&mut self, root: &str, file: &str) -> u32 {
+        *self.known.entry((root.to_owned(), file.to_owned())).or_insert_with(|| {
+            self.graph.sources.push(Source { path: file.to_owned(), includes: Vec::new(), tags: None });
+            self.drafts.push(Draft { root: root.to_owned(), ..Draft::default() });
+            self.drafts.len() as u32 - 1
+        })
+    }
+
+    fn link(&mut self, at: usize, tags: Tags) -> Result<()> {
+        let (root, file) = (self.drafts[at].root.clone(), self.graph.sources[at].path.clone());
+        let mut linked = FxHashSet::default();
+        for include in &tags.includes {
+            let (target, fault) = self.locate(at, &file, include)?;
+            self.drafts[at].faults.extend(fault);
+            if let Some(target) = target {
+                let expands = include.whole && include.need != Need::Doubtful && is_prose(&target);
+                let target = self.source(&root, &target);
+                self.graph.sources[at].includes.extend(linked.insert(target).then_some(target));
+                self.drafts[at].expanded.extend(expands.then_some((target, include.line)));
+            }
+        }
+        self.graph.sources[at].tags = self.drafts[at].faults.is_empty().then(|| digest(&tags));
+        self.drafts[at].dependencies = tags.dependencies;
+        Ok(())
+    }
+
+    /// pdd expands a path from the project's root, and hashes it from the prompt's folder. Either will do.
+    /// A missing file keeps its place in the graph, so that its removal reaches the units that include it.
+    fn locate(&mut self, at: usize, file: &str, include: &Include) -> Result<(Option<String>, Option<Fault>)> {
+        let Draft { root, declared_folder, .. } = &self.drafts[at];
+        let mut places = vec![
+            self.probe.real_path(root, &include.target)?,
+            self.probe.real_path(path::parent(file), &include.target)?,
+        ];
+        if let Some(place) = declared_folder
+            .as_ref()
+            .filter(|_| !path::is_absolute(&include.target))
+            .and_then(|folder| path::normalize(&path::join(folder, &include.target)))
+        {
+            places.push(self.probe.real_path("", &place)?);
+        }
+        let expected = places.iter().find(|place| place.is_ok()).unwrap_or(&places[0]).clone();
+        let mut problem = expected.as_ref().map_or_else(ToString::to_string, |_| "is missing".to_owned());
+        for place in places.iter().flatten() {
+            match self.probe.entry(place)?.map(|entry| entry.kind) {
+                Some(Kind::Folder) => problem = "is a folder".to_owned(),
+                Some(_) => return Ok((Some(place.clone()), None)),
+                None => {}
+            }
+        }
+        if let Some(found) = places.iter().flatten().find_map(|place| self.probe.in_any_case(place)) {
+            return Ok((Some(found.to_owned()), None));
+        }
+        self.graph.absent.extend(expected.clone());
+        let fault =
+            Fault { line: Some(include.line), ..Fault::new(file, format!("the include {} {problem}", include.target)) };
+        let fault = match include.need {
+            Need::Required => Some(fault),
+            Need::Optional => expected.is_err().then_some(fault),
+            Need::Doubtful => expected.clone().ok().map(|expected| Fault { if_ever_existed: Some(expected), ..fault }),
+        };
+        Ok((expected.ok().filter(|_| !problem.contains("folder")), fault))
+    }
+
+    fn collect_faults(&mut self, at: usize) {
+        if self.drafts[at].visit != Visit::NotYet {
+            return;
+        }
+        self.drafts[at].visit = Visit::Open;
+        let mut faults = std::mem::take(&mut self.drafts[at].faults);
+        for (target, line) in self.drafts[at].expanded.clone() {
+            limits::recurse(|| self.collect_faults(target as usize));
+            let (included, name) = (&self.drafts[target as usize], &self.graph.sources[target as usize].path);
+            let problem = match included.visit {
+                Visit::Open => Some(format!("the include {name} leads back to this file")),
+                _ => (included.height == limits::INCLUDE_DEPTH)
+                    .then(|| format!("includes are nested more than {} deep", limits::INCLUDE_DEPTH)),
+            };
+            faults.extend(included.faults.iter().cloned());
+            self.drafts[at].height = self.drafts[at].height.max(included.height + 1);
+            if let Some(problem) = problem {
+                let source = &mut self.graph.sources[at];
+                source.tags = None;
+                faults.push(Fault { line: Some(line), ..Fault::new(&source.path, problem) });
+            }
+        }
+        faults.sort_by_key(|fault| fault.if_ever_existed.is_some());
+        faults.truncate(FAULTS_KEPT);
+        (self.drafts[at].faults, self.drafts[at].visit) = (faults, Visit::Done);
+    }
+}
+
+impl Graph {
+    /// Everything that the prompt includes, sorted, except the unit's own files.
+    pub fn context_of<'a>(&'a self, unit: &Unit) -> Vec<&'a str> {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![unit.source]);
+        while let Some(at) = pending.pop() {
+            pending.extend(self.sources[at as usize].includes.iter().filter(|target| seen.insert(**target)));
+        }
+        let paths = seen.into_iter().map(|at| self.sources[at as usize].path.as_str());
+        let mut context: Vec<_> = paths.filter(|path| unit.files().all(|own| own != path)).collect();
+        context.sort_unstable();
+        context
+    }
+
+    /// Tells whether a unit's prompt is, or includes, a file that `is_changed` accepts.
+    pub fn reaching<F: Fn(&str) -> bool>(&self, is_changed: F) -> impl Fn(&Unit) -> bool + use<F> {
+        let mut reached: Vec<bool> = self.sources.iter().map(|source| is_changed(&source.path)).collect();
+        let mut pending: Vec<u32> = (0..).zip(&reached).filter(|(_, reached)| **reached).map(|(at, _)| at).collect();
+        let mut included_by: Vec<(u32, u32)> = Vec::new();
+        if !pending.is_empty() {
+            included_by.extend(
+                (0..)
+                    .zip(&self.sources)
+                    .flat_map(|(at, source)| source.includes.iter().map(move |target| (*target, at))),
+            );
+            included_by.sort_unstable();
+        }
+        while let Some(at) = pending.pop() {
+            for (_, includer) in
+                included_by[included_by.partition_point(|edge| edge.0 < at)..].iter().take_while(|edge| edge.0 == at)
+            {
+                pending.extend((!std::mem::replace(&mut reached[*includer as usize], true)).then_some(*includer));
+            }
+        }
+        move |unit| reached[unit.source as usize]
+    }
+
+    /// Whether the graph still holds once these files have this content.
+    pub fn survives(&self, repo: &Repo, edited: &FxHashMap<&str, Id>) -> bool {
+        self.sources.iter().all(|source| {
+            edited
+                .get(source.path.as_str())
+                .is_none_or(|id| tags_of(repo, *id).is_ok_and(|tags| source.tags == Some(digest(&tags))))
+        })
+    }
+}

@@ -1,0 +1,213 @@
+//! The units of one snapshot. A layout is cached, and reused until a change could alter it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::discover::Discovery;
+use super::graph::{self, Graph};
+use super::infer::Inferrer;
+use super::probe::{Probe, Watched};
+use super::settings::{self, Settings};
+use super::yaml::Invalid;
+use super::{Fault, Unit, language, mapping, pddrc};
+use crate::error::{Error, Result};
+use crate::git::{Change, Kind, Snapshot};
+use crate::id::Id;
+use crate::{path, text};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Layout {
+    /// Sorted by prompt.
+    pub units: Vec<Unit>,
+    pub graph: Graph,
+    pub errors: Vec<ConfigError>,
+    configuration: Vec<String>,
+    watched: Watched,
+    #[serde(skip)]
+    is_provisional: bool,
+}
+
+/// A `.pddrc` or `architecture.json` that cannot be used.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ConfigError {
+    pub path: String,
+    pub message: String,
+    pub line: Option<usize>,
+}
+
+impl ConfigError {
+    pub fn to_error(&self, snapshot: Snapshot<'_>) -> Error {
+        let content = snapshot.read(&self.path).ok().flatten().unwrap_or_default();
+        Invalid { message: self.message.clone(), line: self.line }.to_error(&self.path, &text::decode(&content))
+    }
+}
+
+impl Layout {
+    /// The layout of a commit's tree.
+    pub fn of_commit(snapshot: Snapshot<'_>) -> Result<Arc<Self>> {
+        let repo = snapshot.repo;
+        if snapshot.tree == repo.empty_snapshot().tree {
+            return Self::build(snapshot).map(Arc::new);
+        }
+        let variables = pddrc::VARIABLES.map(pddrc::variable);
+        // The tree that the stored layout was built from, and the last one that it was found to fit.
+        if let Some((built, fitted)) = repo.cache.get::<(Id, Id)>(&("latest layout", &variables))
+            && let Some(layout) = repo.cache.get::<Self>(&("layout", built, &variables))
+            && snapshot.changes_since(repo.snapshot(fitted)).is_ok_and(|changes| layout.survives(snapshot, &changes))
+        {
+            if fitted != snapshot.tree {
+                repo.cache.put(&("latest layout", &variables), &(built, snapshot.tree));
+            }
+            return Ok(Arc::new(layout));
+        }
+        let layout = Self::stored_or_built(snapshot)?;
+        repo.cache.put(&("latest layout", &variables), &(snapshot.tree, snapshot.tree));
+        Ok(layout)
+    }
+
+    /// The layout of a snapshot that differs from this layout's by `changes`.
+    pub fn after(self: &Arc<Self>, snapshot: Snapshot<'_>, changes: &[Change]) -> Result<Arc<Self>> {
+        if self.survives(snapshot, changes) { Ok(self.clone()) } else { Self::stored_or_built(snapshot) }
+    }
+
+    fn stored_or_built(snapshot: Snapshot<'_>) -> Result<Arc<Self>> {
+        let key = ("layout", snapshot.tree, &pddrc::VARIABLES.map(pddrc::variable));
+        if let Some(layout) = snapshot.repo.cache.get(&key) {
+            return Ok(Arc::new(layout));
+        }
+        let layout = Self::build(snapshot)?;
+        if !layout.is_provisional {
+            snapshot.repo.cache.put(&key, &layout);
+        }
+        Ok(Arc::new(layout))
+    }
+
+    fn survives(&self, snapshot: Snapshot<'_>, changes: &[Change]) -> bool {
+        let mut edited = FxHashMap::default();
+        for Change { path, before, after } in changes {
+            let kinds = (before.map(|entry| entry.kind), after.map(|entry| entry.kind));
+            let matters = match kinds {
+                _ if self.configuration.contains(path) => true,
+                (Some(Kind::File), Some(Kind::File)) => {
+                    edited.extend(after.map(|entry| (path.as_str(), entry.id)));
+                    false
+                }
+                (Some(Kind::Submodule), Some(Kind::Submodule)) => false,
+                (None, Some(Kind::File)) | (Some(Kind::File), None) => {
+                    path.ends_with(".prompt") || self.watched.covers(path)
+                }
+                _ => true,
+            };
+            if matters {
+                return false;
+            }
+        }
+        self.graph.survives(snapshot.repo, &edited)
+    }
+
+    fn build(snapshot: Snapshot<'_>) -> Result<Self> {
+        let probe = Probe::new(snapshot)?;
+        // Whoever judges this snapshot reports bad settings. A base that has them is still of use.
+        let settings = Settings::read(snapshot).unwrap_or_default();
+        let mut mappings = FxHashMap::default();
+        for (prompt, mapping) in &settings.mappings {
+            mappings.extend(
+                probe
+                    .real_path("", &prompt.replace('\\', "/"))?
+                    .ok()
+                    .and_then(|real| probe.in_any_case(&real))
+                    .map(|prompt| (prompt, mapping)),
+            );
+        }
+        let mut discovery = Discovery::run(&probe, &mappings.keys().copied().collect())?;
+        let configure = |found: &super::discover::Found| {
+            mapping::configure(&probe, &discovery, found, mappings.get(found.unit.prompt.as_str()).copied())
+        };
+        let mut configured = discovery.found.iter().map(configure).collect::<Result<Vec<_>>>()?;
+        // architecture.json lists some templates with themselves as their code.
+        configured.retain(|configured| configured.unit.code.path != configured.unit.prompt);
+        Inferrer::run(&probe, &discovery, &mut configured)?;
+        let (mut units, declared): (Vec<_>, Vec<_>) =
+            configured.into_iter().map(|configured| (configured.unit, configured.dependencies)).unzip();
+
+        let builder = graph::Builder::run(&probe, &mut units)?;
+        link_dependencies(&mut units, &declared, &builder);
+        mark_shared_basenames(&mut units);
+        let mut configuration = vec![settings::FILE.to_owned()];
+        for root in discovery.projects.keys() {
+            let policy = path::join(root, ".pdd/sync-policy.json");
+            let is_strict = probe.is_file(&path::join(root, ".pdd/repository-id"))?
+                && enforces(snapshot.read(&policy).ok().flatten());
+            units.iter_mut().filter(|unit| is_strict && unit.root == *root).for_each(|unit| unit.strict = true);
+            configuration.push(policy);
+        }
+        for error in &discovery.errors {
+            let folder = path::parent(&error.path);
+            let governs = |unit: &Unit| {
+                unit.root == folder
+                    || !error.path.ends_with(".pddrc")
+                        && path::below(&unit.prompt, folder).is_some()
+                        && unit.root.len() <= folder.len()
+            };
+            let fault = Fault { line: error.line.map(|line| line as u32), ..Fault::new(&error.path, &error.message) };
+            units.iter_mut().filter(|unit| governs(unit)).for_each(|unit| unit.faults.insert(0, fault.clone()));
+        }
+        configuration.append(&mut discovery.configuration);
+        let is_provisional = !builder.is_complete || !discovery.errors.is_empty();
+        let graph = builder.finish();
+        Ok(Self {
+            units,
+            graph,
+            errors: discovery.errors,
+            configuration,
+            watched: probe.into_watched(),
+            is_provisional,
+        })
+    }
+
+    pub fn unit(&self, prompt: &str) -> Option<&Unit> {
+        self.units.binary_search_by(|unit| unit.prompt.as_str().cmp(prompt)).ok().map(|at| &self.units[at])
+    }
+}
+
+fn enforces(policy: Option<Vec<u8>>) -> bool {
+    let policy = policy.and_then(|bytes| serde_json::from_str::<serde_json::Value>(&text::decode(&bytes)).ok());
+    policy.is_some_and(|policy| policy["schema_version"] == 1 && policy["enforcement"] == "active")
+}
+
+fn mark_shared_basenames(units: &mut [Unit]) {
+    let mut counts: FxHashMap<String, u32> = FxHashMap::default();
+    units.iter().for_each(|unit| *counts.entry(text::fold(&unit.basename)).or_default() += 1);
+    units.iter_mut().for_each(|unit| unit.shares_basename = counts[&text::fold(&unit.basename)] > 1);
+}
+
+/// A unit comes after those whose files it includes, and those that its tags or architecture entry name.
+fn link_dependencies(units: &mut [Unit], declared: &[Vec<String>], builder: &graph::Builder<'_>) {
+    let mut owners: FxHashMap<&str, &Unit> = FxHashMap::default();
+    let mut by_name: FxHashMap<(&str, String), Vec<&Unit>> = FxHashMap::default();
+    for unit in units.iter() {
+        owners.extend(unit.files().map(|file| (file.as_str(), unit)));
+        by_name.entry((&unit.root, text::fold(path::name(&unit.basename)))).or_default().push(unit);
+    }
+    let named = |unit: &Unit, dependency: &String| {
+        let dependency = text::fold(dependency);
+        let name =
+            language::split_prompt_name(path::name(&dependency)).map_or(path::name(&dependency), |(name, _)| name);
+        let candidates = by_name.get(&(unit.root.as_str(), name.to_owned()))?;
+        let exact = candidates.iter().filter(|other| text::fold(&other.prompt).ends_with(&format!("/{dependency}")));
+        exact.min_by_key(|other| other.prompt.len()).or(candidates.first()).map(|other| other.prompt.clone())
+    };
+    let depends_on = |(unit, declared): (&Unit, &Vec<String>)| {
+        let included =
+            builder.graph().context_of(unit).into_iter().filter_map(|file| Some(owners.get(file)?.prompt.clone()));
+        let named = declared.iter().chain(builder.dependencies(unit)).filter_map(|dependency| named(unit, dependency));
+        let mut prompts: Vec<_> = included.chain(named).filter(|prompt| *prompt != unit.prompt).collect();
+        prompts.sort_unstable();
+        prompts.dedup();
+        prompts
+    };
+    let all: Vec<_> = units.iter().zip(declared).map(depends_on).collect();
+    units.iter_mut().zip(all).for_each(|(unit, prompts)| unit.depends_on = prompts);
+}

@@ -1,0 +1,116 @@
+//! `.pdd-hook.yaml`: a team's own settings.
+
+use std::collections::BTreeMap;
+
+use globset::{Glob, GlobSet};
+use serde::{Deserialize, Deserializer};
+
+use super::Unit;
+use super::yaml::{self, Invalid};
+use crate::error::{Error, Result};
+use crate::git::Snapshot;
+use crate::{path, text};
+
+pub const FILE: &str = ".pdd-hook.yaml";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    #[serde(alias = "Never", alias = "NEVER")]
+    Never,
+    #[serde(alias = "Conflict", alias = "CONFLICT")]
+    Conflict,
+    #[serde(alias = "Drift", alias = "DRIFT")]
+    Drift,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub fail_on: Gates,
+    #[serde(deserialize_with = "globs")]
+    ignore: GlobSet,
+    pub mappings: BTreeMap<String, Mapping>,
+    pub run: BTreeMap<String, RunCommands>,
+    pub timeout_seconds: Option<std::num::NonZeroU32>,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "the keys `hook` and `check`")]
+pub struct Gates {
+    pub hook: FailOn,
+    pub check: FailOn,
+}
+
+impl Default for Gates {
+    fn default() -> Self {
+        Self { hook: FailOn::Never, check: FailOn::Conflict }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "the key `code`, and optionally `example` and `test`")]
+pub struct Mapping {
+    pub code: String,
+    pub example: Option<String>,
+    pub test: Option<String>,
+}
+
+#[derive(Default, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "the keys `example` and `test`")]
+pub struct RunCommands {
+    pub example: Option<String>,
+    pub test: Option<String>,
+}
+
+fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<GlobSet, D::Error> {
+    let patterns = Vec::<String>::deserialize(deserializer)?;
+    let globs =
+        patterns.iter().map(|pattern| Glob::new(&text::fold(pattern.trim_start_matches("./").trim_end_matches('/'))));
+    globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new).map_err(serde::de::Error::custom)
+}
+
+impl Settings {
+    pub fn read(snapshot: Snapshot<'_>) -> Result<Self> {
+        snapshot.read(FILE)?.map_or_else(|| Ok(Self::default()), |bytes| Self::from_bytes(&bytes))
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let text = text::decode(bytes);
+        Self::parse(&text).map_err(|invalid| invalid.to_error(FILE, &text))
+    }
+
+    fn parse(text: &str) -> Result<Self, Invalid> {
+        if yaml::parse(text)?.is_null() {
+            return Ok(Self::default());
+        }
+        Ok(yaml_serde::from_str(text)?)
+    }
+
+    /// A change cannot excuse itself: its fail level and ignored units are its base's.
+    pub fn take_policy_from(&mut self, base: Self) {
+        (self.fail_on, self.ignore) = (base.fail_on, base.ignore);
+    }
+
+    /// Whether a pattern matches the path or a folder above it.
+    pub fn ignores_path(&self, path: &str) -> bool {
+        !self.ignore.is_empty() && path::ancestors(&text::fold(path)).any(|path| self.ignore.is_match(path))
+    }
+
+    pub fn ignores(&self, unit: &Unit) -> bool {
+        !self.ignore.is_empty()
+            && (self.ignores_path(&unit.prompt)
+                || self.ignores_path(&unit.declared_prompt)
+                || self.ignore.is_match(text::fold(&unit.basename)))
+    }
+}
+
+impl Invalid {
+    pub(super) fn to_error(&self, path: &str, text: &str) -> Error {
+        let error = Error::new(&self.message).about(path);
+        match self.line {
+            Some(line) => error.at_line(path, text, line),
+            None => error,
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Views of one plan. Each makes users' text safe for the place where it goes.
+
+pub mod explain;
+mod findings;
+pub mod text;
+
+pub use findings::Audience;
+
+use crate::decide::plan::Plan;
+use crate::error::Result;
+
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    // Some CI runners take `##[` anywhere in a line for a command. Within JSON it can only stand in a string.
+    Ok(serde_json::to_string_pretty(value)?.replace("##[", r"##\u005b") + "\n")
+}
+
+pub fn schema() -> Result<String> {
+    json(
+        &schemars::generate::SchemaSettings::draft2020_12()
+            .for_serialize()
+            .into_generator()
+            .into_root_schema_for::<Plan>(),
+    )
+}

@@ -1,0 +1,4 @@
+//! Locks on units.
+
+pub mod lock;
+pub mod pdd;

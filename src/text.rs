@@ -1,0 +1,82 @@
+//! Text from users, made safe to show and easy to compare.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A file's bytes as text, without a byte order mark.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes))
+}
+
+/// The SHA-256 of the real content, if this is a Git LFS pointer.
+pub fn lfs_hash(content: &[u8]) -> Option<&str> {
+    let fields = std::str::from_utf8(content.strip_prefix(b"version https://git-lfs.github.com/spec/v1\n")?).ok()?;
+    fields.lines().find_map(|line| line.strip_prefix("oid sha256:"))
+}
+
+/// One line that neither a terminal nor a CI runner will take for a command.
+pub fn printable(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\t' => line.push_str("    "),
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => line.extend(character.escape_default()),
+            _ if character.is_control() => line.extend(character.escape_default()),
+            '[' if line.ends_with("##") => line.push_str("\\["),
+            ':' if line.ends_with(':') && line.trim_start().len() == 1 => line.push_str("\\:"),
+            _ => line.push(character),
+        }
+    }
+    line
+}
+
+/// A name with letter case and the encoding of accents evened out.
+pub fn fold(name: &str) -> String {
+    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
+}
+
+/// One word of a shell command.
+pub fn shell_word(word: &str) -> String {
+    let plain = |c: char| c.is_alphanumeric() || "_-./:=@+,".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// A path as one word of a shell command, never mistaken for an option.
+pub fn shell_path(path: &str) -> String {
+    if path.starts_with('-') { shell_word(&format!("./{path}")) } else { shell_word(path) }
+}
+
+/// At most `limit` bytes, with the cut marked.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    format!("{}...", &text[..text.floor_char_boundary(limit.saturating_sub(3))]).into()
+}
+
+/// "1 unit", "2 units".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commands_for_terminals_and_runners_become_text() {
+        assert_eq!(printable("a\n\x1b[2J##[error]"), "a\\n\\u{1b}[2J##\\[error]");
+        assert_eq!(printable("  ::error::x"), "  :\\:error::x");
+        assert_eq!(printable("std::io é"), "std::io é");
+    }
+
+    #[test]
+    fn shell_words_are_quoted_only_when_needed() {
+        assert_eq!(shell_path("prompts/café_python.prompt"), "prompts/café_python.prompt");
+        assert_eq!(shell_path("-a $(b)'"), r"'./-a $(b)'\'''");
+    }
+}
