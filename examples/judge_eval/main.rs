@@ -35,11 +35,14 @@ fn score(name: &str, pairs: &[Pair], agrees: impl Fn(&Pair) -> bool) -> String {
     let (real, mismatched) = (rate(true, &agrees), rate(false, &|pair| !agrees(pair)));
     let unrelated = |real| rate(real, &|pair| pair.answer == Answer::Unrelated);
     format!(
-        "{name}: {} pairs, balanced accuracy {:.1}% (real {real:.1}%, mismatched {mismatched:.1}%); called unrelated: {:.1}% of real, {:.1}% of mismatched\n",
+        "{name}: {} pairs, balanced accuracy {:.1}% (real {real:.1}%, mismatched {mismatched:.1}%); called unrelated: {:.1}% of real, {:.1}% of mismatched; \
+         prompt edits taken to describe the code: {:.1}% after it followed, {:.1}% before\n",
         pairs.len(),
         (real + mismatched) / 2.0,
         unrelated(true),
         unrelated(false),
+        rate(true, &|pair| pair.is_covered[1]),
+        rate(true, &|pair| pair.is_covered[0]),
     )
 }
 
@@ -65,7 +68,7 @@ fn main() -> Result<()> {
     for (name, pairs) in &sets {
         terminal::print(&score(name, pairs, agrees))?;
         for pair in pairs.iter().filter(|pair| arguments.misses && agrees(pair) != pair.is_real) {
-            terminal::say(format!("missed: {} {:.2?}", pair.origin, pair.features));
+            terminal::say(format!("missed: {}", pair.origin));
         }
     }
     Ok(())

@@ -22,6 +22,8 @@ pub struct Pair {
     pub answer: Answer,
     pub features: Option<[f32; FEATURES]>,
     pub origin: String,
+    /// Whether the code covers the edit to the prompt: before and after its own edit.
+    pub is_covered: [bool; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +35,14 @@ struct Edit {
 
 impl Pair {
     fn new(is_real: bool, prompt: &Delta, code: &Delta, origin: String) -> Self {
-        Self { is_real, answer: judge::judge(prompt, code).answer, features: judge::features(prompt, code), origin }
+        let is_covered = [&code.spans[0].0, &code.spans[0].1].map(|code| judge::is_covered(prompt, code));
+        Self {
+            is_covered,
+            is_real,
+            answer: judge::judge(prompt, code).answer,
+            features: judge::features(prompt, code),
+            origin,
+        }
     }
 }
 

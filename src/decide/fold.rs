@@ -119,6 +119,9 @@ impl Rules<'_> {
                 Answer::Agree => return Ok(State::synced(step.commit, Basis::Agreed(opinion.confidence))),
                 _ if judge::is_cosmetic(&prompt, Syntax::Prose) || judge::is_cosmetic(&code, self.syntax) => {}
                 Answer::Unsure => return Ok(State::synced(step.commit, Basis::Agreed(opinion.confidence))),
+                Answer::Unrelated if judge::is_covered(&prompt, &*self.docs.doc(step.after.code)?) => {
+                    return Ok(State::synced(step.commit, Basis::Agreed(0.5)));
+                }
                 Answer::Unrelated => unrelated = Some(opinion.confidence),
             }
         }
@@ -190,6 +193,10 @@ impl Rules<'_> {
                 (true, true) => return Ok(agreed),
                 (true, false) => Standing::CodeAhead,
                 (false, true) => Standing::PromptAhead,
+                (false, false) if self.describes_the_code(&state.prompt_edits, now)? => {
+                    state.prompt_edits.clear();
+                    Standing::CodeAhead
+                }
                 (false, false) => Standing::Diverged(opinion.confidence),
             };
             return Ok(state);
@@ -206,6 +213,14 @@ impl Rules<'_> {
         } else {
             with_standing(state, 0.5)
         })
+    }
+
+    /// Whether each edit to the prompt asks only for what the code has already.
+    fn describes_the_code(&self, edits: &[Edit], now: Pair) -> Result<bool> {
+        let code = self.docs.doc(now.code)?;
+        let ask = |edit: &Delta| if judge::is_covered(edit, &code) { Answer::Agree } else { Answer::Unrelated };
+        Ok(edits.iter().all(|edit| edit.from.is_some())
+            && self.unaccounted(edits, now.prompt, Syntax::Prose, ask)?.is_empty())
     }
 
     /// The edits that still show in the file, and that the other file's edits do not explain.

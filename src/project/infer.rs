@@ -70,6 +70,12 @@ impl<'a> Inferrer<'a> {
             return Ok(vec![file.to_owned()]);
         }
         let names = [vec![path::name(&code.path).to_owned()], with_each_extension(path::name(basename))].concat();
+        // Prompts tend to be named in snake case even where the language prefers hyphens.
+        let names: Vec<_> = names
+            .iter()
+            .cloned()
+            .chain(names.iter().flat_map(|name| [name.replace('_', "-"), name.replace('-', "_")]))
+            .collect();
         Ok(self.best_named(configured, &names))
     }
 

@@ -21,10 +21,9 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     fn of(delta: &'a Delta) -> Option<Self> {
         let newest = &delta.spans.last()?.1;
-        let (mut balance, mut nearby) = (FxHashMap::<u64, i32>::default(), FxHashSet::default());
+        let (mut balance, mut nearby) = (words::balance(delta, false), FxHashSet::default());
         let mut last = None;
-        for ((doc, index), sign) in delta.added().map(|line| (line, 1)).chain(delta.removed().map(|line| (line, -1))) {
-            words::for_each_term(doc.text(&doc.lines[index]), |term| *balance.entry(term).or_default() += sign);
+        for (doc, index) in delta.added().chain(delta.removed()) {
             if last.replace(index).is_none_or(|last| last + 1 != index) {
                 enclosing_lines(doc, index).for_each(|line| words::for_each_term(line, |term| _ = nearby.insert(term)));
             }

@@ -3,10 +3,12 @@
 //! It compares the words that the two edits add or remove, and weighs a word by how rare it is
 //! in the unit's own files. `docs/judge.md` gives the method and its accuracy.
 
+mod coverage;
 mod features;
 mod syntax;
 mod words;
 
+pub use coverage::is_covered;
 pub use features::{FEATURES, features};
 pub use syntax::{Syntax, for_each_token, is_cosmetic};
 
@@ -31,6 +33,9 @@ const WEIGHTS: [f32; FEATURES] = [
 ];
 const AGREES_FROM: f32 = 0.5;
 const UNRELATED_BELOW: f32 = 0.25;
+/// A long edit to the code may hold what the prompt asks for among other things, so it takes more to rule that out.
+const LONG_EDIT_LINES: usize = 40;
+const LONG_UNRELATED_BELOW: f32 = 0.12;
 
 pub fn probability(features: &[f32; FEATURES], weights: &[f32; FEATURES]) -> f32 {
     let score: f32 = features.iter().zip(weights).map(|(feature, weight)| feature * weight).sum();
@@ -41,9 +46,10 @@ pub fn judge(prompt: &Delta, code: &Delta) -> Opinion {
     // Edits without a word to compare, such as a changed operator, could go either way.
     let Some(features) = features(prompt, code) else { return Opinion { answer: Answer::Unsure, confidence: 0.5 } };
     let agreement = probability(&features, &WEIGHTS);
+    let unrelated_below = if code.added().count() < LONG_EDIT_LINES { UNRELATED_BELOW } else { LONG_UNRELATED_BELOW };
     let (answer, confidence) = match agreement {
         AGREES_FROM.. => (Answer::Agree, agreement),
-        UNRELATED_BELOW.. => (Answer::Unsure, 0.5),
+        _ if agreement >= unrelated_below => (Answer::Unsure, 0.5),
         _ => (Answer::Unrelated, 1.0 - agreement),
     };
     Opinion { answer, confidence: confidence.min(0.99) }

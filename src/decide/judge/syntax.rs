@@ -61,12 +61,45 @@ fn string_at(text: &[u8]) -> Option<(usize, usize)> {
     Some((at.min(text.len()), 0))
 }
 
+/// The text outside comments and outside the tags that pdd's tools maintain, which ask nothing of the code.
+pub(super) fn prose_parts(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut upkeep = vec![
+        ("<!--", "-->"),
+        ("<pdd>", "</pdd>"),
+        ("<pdd-reason>", "</pdd-reason>"),
+        ("<pdd-dependency>", "</pdd-dependency>"),
+        ("<include>", "</include>"),
+        ("<include ", "</include>"),
+    ];
+    std::iter::from_fn(move || {
+        let whole = std::mem::take(&mut text);
+        for start in memchr::memchr_iter(b'<', whole) {
+            let Some(at) = upkeep.iter().position(|(open, _)| whole[start..].starts_with(open.as_bytes())) else {
+                continue;
+            };
+            let close = upkeep[at].1;
+            match memchr::memmem::find(&whole[start..], close.as_bytes()) {
+                // An include that closes itself must not swallow the text up to the next one.
+                Some(length) if close != "</include>" || !whole[start + 1..start + length].contains(&b'<') => {
+                    text = &whole[start + length + close.len()..];
+                    return Some(&whole[..start]);
+                }
+                _ => _ = upkeep.remove(at),
+            }
+        }
+        (!whole.is_empty()).then_some(whole)
+    })
+}
+
 /// Calls `found` with each token that a formatter would keep: no comments, docstrings, kinds of quote,
 /// trailing commas or line breaks. A change of indentation is a token where it has meaning.
 pub fn for_each_token(mut text: &[u8], syntax: Syntax, mut found: impl FnMut(&[u8])) {
     let Syntax::Code { line_comment, block_comment, indented } = syntax else {
         let is_markup = |byte: &u8| byte.is_ascii_whitespace() || b"*`#%_,.;:".contains(byte);
-        return text.split(is_markup).filter(|word| !matches!(*word, b"" | b"-")).for_each(found);
+        return prose_parts(text)
+            .flat_map(|part| part.split(is_markup))
+            .filter(|word| !matches!(*word, b"" | b"-"))
+            .for_each(found);
     };
     let (mut depth, mut indents, mut line_start, mut after_space) = (0_usize, vec![0], Some(0), true);
     while let Some(&byte) = text.first() {
@@ -144,6 +177,7 @@ mod tests {
             "def f(a, b):  # it's new\n    \"\"\"Doc.\"\"\"\n    return g(\n        \"x\",\n        a,\n    )\n"
         ));
         assert!(cosmetic("ts", "const a = [1,2]", "/** Doc. */\nconst a = [\n  1, // one\n  2,\n];\n"));
+        assert!(cosmetic("prompt", "Add. <include>a.md</include>", "<pdd-reason>Sums.</pdd-reason>\nAdd. <!-- b -->"));
         assert!(cosmetic(
             "prompt",
             "Add two numbers and return the sum.",

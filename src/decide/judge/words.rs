@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::syntax::prose_parts;
 use crate::decide::Doc;
+use crate::decide::delta::Delta;
 
 /// Words that say nothing about what an edit is for: English glue, and the keywords of common languages.
 const GLUE: &str = "a an the and or but if else elif then of to in on at by for from with without as is are was be been it its \
@@ -20,13 +22,18 @@ const COMMON: &str = "raise throw error exception value type try except catch re
 
 const NUMBERS: &str = "zero one two three four five six seven eight nine ten";
 
-/// A term is a hash with two flags in its lowest bits.
+/// A term is a hash with three flags in its lowest bits.
 const SEVERAL_WORDS: u64 = 1;
 const IS_COMMON: u64 = 2;
+const IS_IDENTIFIER: u64 = 4;
 
 /// An identifier such as `max_retries`, or two words that stand next to each other.
 pub fn has_several_words(term: u64) -> bool {
     term & SEVERAL_WORDS != 0
+}
+
+pub fn is_identifier(term: u64) -> bool {
+    term & IS_IDENTIFIER != 0
 }
 
 pub fn is_common(term: u64) -> bool {
@@ -38,7 +45,7 @@ fn mix(hash: u64, next: u64) -> u64 {
 }
 
 fn term(hash: u64, flags: u64) -> u64 {
-    hash.rotate_left(26) & !(SEVERAL_WORDS | IS_COMMON) | flags
+    hash.rotate_left(26) & !(SEVERAL_WORDS | IS_COMMON | IS_IDENTIFIER) | flags
 }
 
 /// The start of a word without its ending, so that `validates` meets `validation`.
@@ -114,7 +121,7 @@ pub fn for_each_term(line: &[u8], mut found: impl FnMut(u64)) {
             }
         }
         if parts > 1 {
-            found(term(whole, SEVERAL_WORDS | all_common));
+            found(term(whole, SEVERAL_WORDS | IS_IDENTIFIER | all_common));
         }
     }
 }
@@ -132,6 +139,19 @@ fn split_identifier(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
         };
         rest.split_off(..length)
     })
+}
+
+/// How many times an edit adds (positive) or removes (negative) each term of its lines.
+pub fn balance(delta: &Delta, without_upkeep: bool) -> FxHashMap<u64, i32> {
+    let mut balance = FxHashMap::default();
+    for ((doc, index), sign) in delta.added().map(|line| (line, 1)).chain(delta.removed().map(|line| (line, -1))) {
+        let (line, mut count) = (doc.text(&doc.lines[index]), |term| *balance.entry(term).or_default() += sign);
+        match without_upkeep {
+            true => prose_parts(line).for_each(|part| for_each_term(part, &mut count)),
+            false => for_each_term(line, count),
+        }
+    }
+    balance
 }
 
 /// How often each term occurs in a file.

@@ -1,0 +1,80 @@
+//! Whether an edit to a prompt only describes what the code already does.
+//!
+//! People and `pdd update` often write a prompt after the code. Such an edit asks for nothing,
+//! so it cannot conflict with a later edit to the code.
+
+use rustc_hash::FxHashMap;
+
+use super::words;
+use crate::decide::Doc;
+use crate::decide::delta::Delta;
+
+/// A large file has most words somewhere, so they must stand together in a passage this long.
+const PASSAGE_LINES: usize = 60;
+/// Fewer words than this match by chance.
+const LEAST_WORDS: usize = 3;
+const COVERED_FROM: f32 = 0.6;
+
+/// The largest share of the prompt's added words, rare ones weighted up, that one passage of the code has.
+/// An edit that only removes text is covered if the names in that text are gone from the code too.
+fn coverage(prompt: &Delta, code: &Doc) -> f32 {
+    let vocabulary = words::vocabulary(code);
+    let (added, removed): (Vec<_>, Vec<_>) = words::balance(prompt, true)
+        .into_iter()
+        .filter(|(term, count)| *count != 0 && !words::is_common(*term))
+        .partition(|(_, count)| *count > 0);
+    // For each term: its weight, and how often the current passage has it.
+    let mut wanted: FxHashMap<u64, (f32, u32)> = FxHashMap::default();
+    for (term, _) in added {
+        let occurrences = vocabulary.get(&term).copied().unwrap_or(0);
+        let weight = 1.0 / (1.0 + occurrences.saturating_sub(1) as f32 / 8.0).sqrt();
+        if words::is_identifier(term) {
+            // A name that the code lacks is the clearest sign of a request.
+            wanted.insert(term, (if occurrences == 0 { 5.0 } else { 2.0 * weight }, 0));
+        } else if occurrences > 0 || !words::has_several_words(term) {
+            // Prose and code share few phrases, so only those that the code has somewhere count.
+            wanted.insert(term, (weight, 0));
+        }
+    }
+    let added_words = wanted.keys().filter(|term| !words::has_several_words(**term)).count();
+    if added_words == 0 {
+        let dropped_names: Vec<_> =
+            removed.iter().map(|(term, _)| term).filter(|term| words::is_identifier(**term)).collect();
+        return f32::from(u8::from(
+            !dropped_names.is_empty() && dropped_names.iter().all(|name| !vocabulary.contains_key(name)),
+        ));
+    } else if added_words < LEAST_WORDS {
+        return 0.0;
+    }
+    let mut hits = Vec::new();
+    for (index, line) in code.texts().enumerate() {
+        words::for_each_term(line, |term| hits.extend(wanted.contains_key(&term).then_some((index, term))));
+    }
+    let total: f32 = wanted.values().map(|(weight, _)| weight).sum();
+    let (mut best, mut covered, mut oldest) = (0.0_f32, 0.0, 0);
+    for &(index, term) in &hits {
+        let mut count = |term: u64, enters: bool| {
+            if let Some((weight, inside)) = wanted.get_mut(&term) {
+                *inside = if enters { *inside + 1 } else { *inside - 1 };
+                covered += if *inside != u32::from(enters) {
+                    0.0
+                } else if enters {
+                    *weight
+                } else {
+                    -*weight
+                };
+            }
+        };
+        count(term, true);
+        while hits[oldest].0 + PASSAGE_LINES <= index {
+            count(hits[oldest].1, false);
+            oldest += 1;
+        }
+        best = best.max(covered);
+    }
+    best / total
+}
+
+pub fn is_covered(prompt: &Delta, code: &Doc) -> bool {
+    coverage(prompt, code) >= COVERED_FROM
+}
