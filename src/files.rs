@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::error::{Cause, Error, Result};
 use crate::limits;
 
+/// Starts the name of every temporary file of ours.
+pub const SCRATCH_PREFIX: &str = ".pdd-hook-";
+
 pub fn too_large() -> Error {
     Error::new(format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20)).because(Cause::Unavailable)
 }
@@ -44,7 +47,7 @@ pub fn draft(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile>
     let folder = path.parent().unwrap_or(Path::new("."));
     fs_err::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new()
-        .prefix(".pdd-hook-")
+        .prefix(SCRATCH_PREFIX)
         .make_in(folder, |path| std::fs::File::options().read(true).write(true).create_new(true).open(path))?;
     file.write_all(content)?;
     Ok(file)

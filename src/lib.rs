@@ -6,13 +6,17 @@
 pub mod cache;
 pub mod cli;
 pub mod decide;
+pub mod environment;
 pub mod error;
 pub mod files;
 pub mod gather;
 pub mod git;
+pub mod github;
+pub mod http;
 pub mod id;
 pub mod install;
 pub mod limits;
+pub mod llm;
 pub mod log;
 pub mod path;
 pub mod project;

@@ -37,8 +37,3 @@ pub fn report(error: &Error) {
     }
     say_rendered(&view);
 }
-
-/// Whether this runs on a CI service, where locks and modification times mean nothing.
-pub fn is_ci() -> bool {
-    std::env::var_os("CI").is_some_and(|value| !value.is_empty() && value != "false" && value != "0")
-}

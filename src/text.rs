@@ -58,6 +58,18 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     format!("{}...", &text[..text.floor_char_boundary(limit.saturating_sub(3))]).into()
 }
 
+/// Hides the values of the variables that hold keys, and `also`, wherever another program echoes them.
+pub fn without_secrets(text: &str, also: Option<&str>) -> String {
+    let is_secret =
+        |name: &str| ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| name.to_uppercase().contains(word));
+    let variables = std::env::vars_os().filter_map(|(name, value)| {
+        value.into_string().ok().filter(|value| value.len() >= 8 && is_secret(&name.to_string_lossy()))
+    });
+    variables
+        .chain(also.filter(|key| key.len() > 2).map(str::to_owned))
+        .fold(text.to_owned(), |text, secret| text.replace(secret.trim(), "[hidden]"))
+}
+
 /// "1 unit", "2 units".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

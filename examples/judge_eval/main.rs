@@ -1,9 +1,11 @@
-//! For maintainers: scores the offline judge on the history of any clone, or refits its weights.
+//! Scores the offline judge on the history of any clone, refits its weights, or scores a language model.
 //!
-//!     cargo run --release --example judge_eval -- [--fit] [--misses] CLONE...
+//!     cargo run --release --example judge_eval -- [--fit] [--misses] [CLONE...]
+//!     cargo run --release --example judge_eval -- --model
 
 mod cases;
 mod fit;
+mod model;
 mod pairs;
 
 use std::path::PathBuf;
@@ -23,6 +25,9 @@ struct Arguments {
     /// List the pairs that the judge gets wrong
     #[arg(long)]
     misses: bool,
+    /// Score the model that PDD_HOOK_LLM_* names on the written cases, with one request each
+    #[arg(long, conflicts_with_all = ["fit", "clones"])]
+    model: bool,
     clones: Vec<PathBuf>,
 }
 
@@ -48,6 +53,9 @@ fn score(name: &str, pairs: &[Pair], agrees: impl Fn(&Pair) -> bool) -> String {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
+    if arguments.model {
+        return model::score();
+    }
     let mut sets = vec![("written cases".to_owned(), pairs::from_cases())];
     for clone in &arguments.clones {
         let mut older = pairs::from_history(clone)?;

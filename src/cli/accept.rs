@@ -67,7 +67,8 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
         let annotation = Annotation {
             accepted: Some(arguments.reason.clone()),
             context: scene.head.context_hash(unit)?,
-            holds_hand_edits: false,
+            holds_hand_edits: true,
+            example_is_generated: false,
         };
         let content = fingerprint::to_json(&Fingerprint::take(scene.head.files, unit, "update", annotation)?)?;
         files::write(&files::inside(&repo.root, file)?, &content)?;

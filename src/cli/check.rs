@@ -5,7 +5,7 @@ use crate::gather::{Head, Scene, Scope};
 use crate::git::Repo;
 use crate::project::settings::FailOn;
 use crate::report::{self, Audience};
-use crate::{log, terminal};
+use crate::{llm, log, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,6 +35,9 @@ pub struct Arguments {
 enum Format {
     Text,
     Json,
+    Github,
+    Sarif,
+    Markdown,
 }
 
 pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
@@ -48,12 +51,17 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
         ([], true) => (Scope::All, Audience::Everything),
         (names, _) => (Scope::Named(names), Audience::Everything),
     };
-    let plan = scene.report(scope)?.plan;
+    let mut report = scene.report(scope)?;
+    llm::review(scene.repo, &mut report, llm::Caller::Command);
+    let plan = report.plan;
     let gate =
         Gate { level: arguments.fail_on.unwrap_or(scene.settings.fail_on.check), counts_inherited: arguments.all };
     terminal::print(&match arguments.format {
         Format::Text => report::text::render(&plan, audience, |_| false),
         Format::Json => report::json(&plan)?,
+        Format::Github => report::github::annotations(&plan, audience, gate),
+        Format::Sarif => report::sarif::render(&plan, audience)?,
+        Format::Markdown => report::markdown::render(&plan, audience, report::markdown::SUMMARY_BYTES),
     })?;
     plan.warnings.iter().for_each(|warning| terminal::warn(warning));
     if arguments.all && scene.head.layout.units.is_empty() {

@@ -52,7 +52,11 @@ fn hooks(repo: &Repo) -> Vec<Item> {
     let hooks = match Hooks::of(repo) {
         Ok(hooks) => hooks,
         Err(error) => {
-            return vec![item(Level::Conflict, error.message, "hooks need a readable git repository".to_owned())];
+            return vec![item(
+                Level::Conflict,
+                error.message,
+                error.help.or(Some("hooks need a readable git repository".to_owned())),
+            )];
         }
     };
     let is_managed = matches!(hooks.inspect(HOOKS[0]), Found::Manager { runs_us: true, .. });

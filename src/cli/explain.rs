@@ -8,7 +8,7 @@ use crate::gather::{DocStore, Scope};
 use crate::git::Repo;
 use crate::project::fingerprint::{self, Fingerprint};
 use crate::report::explain::Explanation;
-use crate::terminal;
+use crate::{llm, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,7 +17,8 @@ pub struct Arguments {
 
 pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     let scene = working_scene(repo)?;
-    let report = scene.report(Scope::Named(std::slice::from_ref(&arguments.unit)))?;
+    let mut report = scene.report(Scope::Named(std::slice::from_ref(&arguments.unit)))?;
+    llm::review(scene.repo, &mut report, llm::Caller::Command);
     let docs = DocStore::new(scene.repo);
     for (entry, assessment) in report.plan.units.iter().zip(&report.assessments) {
         let (unit, state) = (&assessment.unit, &assessment.facts.head.state);

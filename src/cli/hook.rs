@@ -2,13 +2,14 @@ use std::panic::AssertUnwindSafe;
 
 use super::{Exit, with_repo};
 use crate::decide::plan::{Gate, Part};
+use crate::environment::{is_ci, variable};
 use crate::error::{Error, Result};
 use crate::gather::{Head, Report, Scene, Scope};
 use crate::git::Repo;
 use crate::project::settings::{self, FailOn, Settings};
 use crate::report::{self, Audience};
 use crate::sync::lock;
-use crate::{files, log, terminal, text};
+use crate::{files, llm, log, terminal, text};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -57,7 +58,6 @@ fn is_gated() -> bool {
 
 /// `None` if this call has nothing to judge. Hook managers pass their context in the environment.
 fn head(repo: &Repo, Arguments { name, arguments }: &Arguments) -> Result<Option<Head>> {
-    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
     let first = |or_variable: &str| arguments.first().cloned().or_else(|| variable(or_variable)).unwrap_or_default();
     Ok(match name {
         Hook::PreCommit | Hook::PreMergeCommit => {
@@ -79,7 +79,8 @@ fn check(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     repo.may_download = false;
     let Some(head) = head(repo, arguments)? else { return Ok(Exit::Passed) };
     let scene = Scene::new(repo, head)?;
-    let report = scene.report(Scope::Touched)?;
+    let mut report = scene.report(Scope::Touched)?;
+    llm::review(repo, &mut report, llm::Caller::Hook);
     let is_commit = arguments.name == Hook::PreCommit;
     if is_commit && let Some(refusal) = staged_under_lock(repo, &report) {
         terminal::say(format!("pdd-hook: {refusal}; its files may be half-written, so commit when that has finished"));
@@ -107,7 +108,7 @@ fn staged_under_lock(repo: &Repo, report: &Report) -> Option<Error> {
     let staged = report
         .assessments
         .iter()
-        .filter(|assessment| assessment.facts.changed.iter().any(|part| *part != Part::Include) && !terminal::is_ci());
+        .filter(|assessment| assessment.facts.changed.iter().any(|part| *part != Part::Include) && !is_ci());
     staged
         .map(|assessment| &assessment.unit)
         .find_map(|unit| Some(lock::holders(&repo.root, unit).find(|holder| !holder.is_ancestor())?.refusal(unit)))

@@ -1,12 +1,15 @@
 //! The commands: arguments in, exit status out.
 
 mod accept;
+mod action;
 mod check;
 mod doctor;
 mod explain;
 mod hook;
 mod install;
 mod log;
+mod restore;
+mod sync;
 
 use std::process::ExitCode;
 
@@ -44,10 +47,16 @@ enum Command {
     Explain(explain::Arguments),
     /// Record that prompt and code agree as they are
     Accept(accept::Arguments),
+    /// Run the plan through pdd, keeping every hand edit
+    Sync(sync::Arguments),
+    /// Undo what the last sync of a unit wrote
+    Restore(restore::Arguments),
     /// Show past decisions and operations
     Log(log::Arguments),
     /// What git calls
     Hook(hook::Arguments),
+    /// What action.yml calls
+    Action,
     /// Print the JSON Schema of the plan
     Schema,
     /// Print a completion script for a shell
@@ -63,6 +72,9 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => with_repo(|repo| check::run(repo, &arguments)),
         Command::Explain(arguments) => with_repo(|repo| explain::run(repo, &arguments)),
         Command::Accept(arguments) => with_repo(|repo| accept::run(repo, &arguments)),
+        Command::Sync(arguments) => with_repo(|repo| sync::run(repo, &arguments)),
+        Command::Restore(arguments) => with_repo(|repo| restore::run(repo, &arguments)),
+        Command::Action => with_repo(action::run).inspect_err(action::annotate_failure),
         Command::Log(arguments) => with_repo(|repo| log::run(repo, &arguments)),
         Command::Hook(arguments) => Ok(hook::run(&arguments)),
         Command::Schema => report::schema().and_then(|schema| terminal::print(&schema)).map(passed),

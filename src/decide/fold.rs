@@ -26,6 +26,10 @@ pub struct Stamp {
     /// Written by an operation that leaves the code alone.
     pub is_passive: bool,
     pub is_acceptance: bool,
+    /// Written by `sync` or `accept`, whose hashes are known to be complete.
+    pub is_ours: bool,
+    /// The prompt's hash differs although every included file's is the same.
+    pub prompt_was_edited: bool,
     pub is_ignored: bool,
 }
 
@@ -89,11 +93,14 @@ impl Rules<'_> {
             return Ok(state);
         }
         let edited_after_generation = |stamp: &&Stamp| stamp.is_new && stamp.matches_prompt && !stamp.matches_code;
+        let asks_for_more = |stamp: &&Stamp| stamp.is_new && stamp.matches_code && stamp.prompt_was_edited;
         let Some(before) = step.before else {
-            return Ok(match step.stamps.iter().find(edited_after_generation) {
-                _ if !step.is_cut => State::synced(step.commit, Basis::FirstCommit),
-                Some(_) => ahead_of_generated(step, Basis::Cut, None),
-                None => State::synced(step.commit, Basis::Cut),
+            let basis = if step.is_cut { Basis::Cut } else { Basis::FirstCommit };
+            let trusted = || step.stamps.iter().filter(|stamp| stamp.is_ours || step.is_cut);
+            return Ok(match (trusted().find(edited_after_generation), trusted().find(asks_for_more)) {
+                (Some(_), _) => ahead_of_generated(step, basis, None),
+                (_, Some(_)) if !step.is_cut => ahead_of_code(step, basis, None),
+                _ => State::synced(step.commit, basis),
             });
         };
         let (prompt_edit, code_edit) = self.edits(step)?;
@@ -108,6 +115,12 @@ impl Rules<'_> {
             .find(edited_after_generation)
         {
             return Ok(ahead_of_generated(step, stamp.basis(), stamp.matches_earlier_code.then_some(before.code)));
+        }
+
+        if let Some(stamp) =
+            step.stamps.iter().filter(|_| prompt_edit.is_some() && code_edit.is_some()).find(asks_for_more)
+        {
+            return Ok(ahead_of_code(step, stamp.basis(), Some(before.prompt)));
         }
 
         let mut unrelated = None;
@@ -256,6 +269,11 @@ fn with_standing(state: State, confidence_if_diverged: f32) -> State {
 fn ahead_of_generated(step: &Step, basis: Basis, generated: Option<Id>) -> State {
     let code_edits = vec![Edit { commit: step.commit, from: generated, to: step.after.code }];
     State { standing: Standing::CodeAhead, code_edits, ..State::synced(step.commit, basis) }
+}
+
+fn ahead_of_code(step: &Step, basis: Basis, earlier_prompt: Option<Id>) -> State {
+    let prompt_edits = vec![Edit { commit: step.commit, from: earlier_prompt, to: step.after.prompt }];
+    State { standing: Standing::PromptAhead, prompt_edits, ..State::synced(step.commit, basis) }
 }
 
 fn record(edits: &mut Vec<Edit>, edit: Option<Edit>, (from, to): (Id, Id)) {

@@ -27,3 +27,24 @@ pub fn dependencies_first(dependencies: &[Vec<usize>]) -> Vec<usize> {
     }
     order
 }
+
+/// The sets of units that no dependency joins, each in ascending order.
+pub fn components(dependencies: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut neighbours = dependencies.to_vec();
+    for (at, needed) in dependencies.iter().enumerate() {
+        needed.iter().for_each(|other| neighbours[*other].push(at));
+    }
+    let mut seen = vec![false; neighbours.len()];
+    let component = |start: usize| {
+        let (mut members, mut pending) = (Vec::new(), vec![start]);
+        while let Some(at) = pending.pop() {
+            if !std::mem::replace(&mut seen[at], true) {
+                members.push(at);
+                pending.extend(&neighbours[at]);
+            }
+        }
+        members.sort_unstable();
+        members
+    };
+    (0..neighbours.len()).map(component).filter(|members| !members.is_empty()).collect()
+}

@@ -188,6 +188,18 @@ impl Gate {
     }
 }
 
+impl UnitPlan {
+    /// Whether a plain `sync` takes it.
+    pub fn needs_work(&self) -> bool {
+        self.status.level() >= Level::Drift || self.status == Status::Unfinished
+    }
+
+    /// Whether only a person can mend it.
+    pub fn needs_a_person(&self) -> bool {
+        self.needs_work() && matches!(self.next_operation, Operation::Nothing | Operation::ManualMerge)
+    }
+}
+
 impl Plan {
     pub fn fails(&self, gate: Gate) -> bool {
         self.units.iter().any(|unit| gate.fails(unit))

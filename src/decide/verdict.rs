@@ -1,8 +1,8 @@
 //! From the facts about one unit to its entry in the plan.
 
 use super::plan::{
-    Level, LineRange, LostEdit, MergeStrategy, Method, OpenEdit, Operation, Origin, Part, Paths, Status, SyncKind,
-    SyncPointView, UnitPlan,
+    CommitView, Level, LineRange, LostEdit, MergeStrategy, Method, OpenEdit, Operation, Origin, Part, Paths, Status,
+    SyncKind, SyncPointView, UnitPlan,
 };
 use super::state::{Basis, Standing, State};
 use crate::project::{Fault, Rule, Unit};
@@ -186,7 +186,6 @@ impl Facts {
 
     /// The command that clears the finding, and any other advice.
     fn remedy(&self, unit: &Unit, status: Status, next: Operation) -> (Option<String>, Vec<String>) {
-        let accept = accept_command(&unit.prompt);
         let mut advice = Vec::new();
         let counterparts: &[Part] = match status {
             Status::New | Status::PromptAhead => &[Part::Code, Part::Fingerprint],
@@ -219,17 +218,23 @@ impl Facts {
                 ));
                 Some(format!("git rm {}", shell_path(&unit.code.path)))
             }
-            _ if next == Operation::ManualMerge => {
-                advice.push(match status {
-                    Status::Overwritten => "put the edit back, or accept the loss if you meant it".to_owned(),
-                    _ => "make prompt and code agree by hand, then accept".to_owned(),
-                });
-                Some(accept)
+            Status::Overwritten => {
+                advice.push(format!(
+                    "that puts the edit back; if you meant to drop it: {}",
+                    accept_command(&unit.prompt)
+                ));
+                let (code, commit) =
+                    (shell_path(&unit.code.path), self.lost_edits.iter().find_map(|lost| lost.commit.as_ref()));
+                commit.map(|CommitView { id, .. }| {
+                    format!("git add {code} && git diff {id:.9}~ {id:.9} -- {code} | git apply --3way")
+                })
             }
-            _ => {
-                advice.extend((status == Status::Diverged).then(|| format!("if they do agree: {accept}")));
-                Some(format!("pdd-hook sync {}", shell_path(&unit.prompt)))
+            Status::Diverged => {
+                let (command, how) = remedy_for_divergence(&unit.prompt, next);
+                advice.push(how);
+                Some(command)
             }
+            _ => Some(sync_command(&unit.prompt)),
         };
         (command, advice)
     }
@@ -257,6 +262,18 @@ impl Facts {
             start_line,
             end_line,
         }
+    }
+}
+
+fn sync_command(prompt: &str) -> String {
+    format!("pdd-hook sync {}", shell_path(prompt))
+}
+
+/// The command, and a line of advice.
+pub fn remedy_for_divergence(prompt: &str, next: Operation) -> (String, String) {
+    match next {
+        Operation::ManualMerge => (accept_command(prompt), "first make prompt and code agree by hand".to_owned()),
+        _ => (sync_command(prompt), format!("if they do agree: {}", accept_command(prompt))),
     }
 }
 

@@ -5,7 +5,7 @@ use super::timeline::{Timeline, moved_from};
 use super::walk::Walk;
 use super::{DocStore, Head, Scene, View};
 use crate::decide::plan::{CommitView, Level, LostEdit, OpenEdit, Part, Status, UnitPlan};
-use crate::decide::state::{Basis, Standing, State};
+use crate::decide::state::{Basis, Edit, Standing, State};
 use crate::decide::verdict::{self, Condition, Facts};
 use crate::decide::{Doc, Docs};
 use crate::error::{Cause, Result};
@@ -123,17 +123,24 @@ impl<'a> Assessor<'a> {
         }
 
         let (status, state) = (facts.status(), &facts.head.state);
-        let version = |edits: &[crate::decide::state::Edit], file: fn(&Unit) -> &String| {
+        let version = |edits: fn(&State) -> &Vec<Edit>, file: fn(&Unit) -> &String| {
             let in_base = at_base.as_ref().map_or(Ok(None), |old| scene.base.files.file(file(old)))?;
             let now = scene.head.files.file(file(&unit))?;
-            Ok::<_, crate::error::Error>((
-                if selection.is_touched { in_base } else { now },
-                edits.first().map(|edit| edit.from),
-                now,
-            ))
+            // A change that catches up with the other file settles the edits that were open at the base.
+            let settled = || {
+                facts
+                    .base
+                    .as_ref()
+                    .and_then(|base| edits(&base.state).first())
+                    .filter(|_| status == Status::CoEdited && in_base == now)
+            };
+            let since_sync = edits(state).first().or_else(settled).map(|edit| edit.from);
+            Ok::<_, crate::error::Error>((if selection.is_touched { in_base } else { now }, since_sync, now))
         };
-        let versions =
-            [version(&state.prompt_edits, |unit| &unit.prompt)?, version(&state.code_edits, |unit| &unit.code.path)?];
+        let versions = [
+            version(|state| &state.prompt_edits, |unit| &unit.prompt)?,
+            version(|state| &state.code_edits, |unit| &unit.code.path)?,
+        ];
         for (file, edits) in [(Part::Prompt, &state.prompt_edits), (Part::Code, &state.code_edits)] {
             for edit in &edits[edits.len().saturating_sub(OPEN_EDITS_LISTED)..] {
                 facts.open_edits.push(OpenEdit { file, commit: scene.describe(edit.commit)? });

@@ -23,7 +23,8 @@ impl Timeline<'_> {
                 let Some(parent) =
                     paired().find(|parent| parent.fingerprints == point.fingerprints).or(paired().next())
                 else {
-                    return Ok(point.code);
+                    // Behind the cut of a shallow clone, any line may have been written by hand.
+                    return Ok(point.code.filter(|_| !self.scene.notes_cut(&point.commit)));
                 };
                 point = self.point(&self.last_possible_generation(&parent.at)?)?;
             }
@@ -44,9 +45,7 @@ impl Timeline<'_> {
         let Some(code) = point.code else { return Ok(Some(None)) };
         let earlier = parents.first().and_then(|parent| parent.code);
         for (fingerprint, is_new, is_ignored) in self.fingerprints(point, parents) {
-            let is_ours_over_edits =
-                fingerprint.is_acceptance() || fingerprint.pdd_hook.as_ref().is_some_and(|ours| ours.holds_hand_edits);
-            if !is_new || is_ours_over_edits || fingerprint.code_hash.is_none() {
+            if !is_new || !fingerprint.records_generation() {
                 continue;
             }
             let records = |code: Id| fingerprint::file_matches(self.scene.repo, code, fingerprint.code_hash.as_deref());

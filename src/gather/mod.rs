@@ -22,7 +22,6 @@ use crate::decide::order;
 use crate::decide::plan::Plan;
 use crate::decide::state::Basis;
 use crate::error::Result;
-use crate::project::Unit;
 use crate::text;
 
 /// Which units to report.
@@ -31,6 +30,8 @@ pub enum Scope<'a> {
     Touched,
     All,
     Named(&'a [String]),
+    /// The unit with exactly this prompt.
+    Prompt(&'a str),
     /// The units that include this file, at any depth.
     Including(&'a str),
 }
@@ -56,10 +57,6 @@ impl Scene<'_> {
         let (units, assessments): (Vec<_>, Vec<_>) = order.into_iter().filter_map(|at| assessed[at].take()).unzip();
         let base = self.base.commit.id.committed().map(|id| id.to_string());
         Ok(Report { plan: Plan { version: 1, base, units, warnings: self.warnings(&assessments) }, assessments })
-    }
-
-    pub fn assess(&self, unit: &Unit) -> Result<Option<(crate::decide::plan::UnitPlan, Assessment)>> {
-        assess::assess(self, &select::Selection { unit, is_touched: true, is_removed: false })
     }
 
     fn warnings(&self, assessments: &[Assessment]) -> Vec<String> {

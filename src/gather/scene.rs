@@ -1,10 +1,13 @@
 //! The two states that a check compares, with their layouts and settings.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cache::lock;
+use crate::decide::state::Basis;
+use crate::decide::verdict::Condition;
 use crate::error::{Error, Result};
 use crate::git::{Change, Commit, Repo, Snapshot};
 use crate::id::Id;
@@ -48,6 +51,7 @@ pub struct Scene<'r> {
     /// The head's settings, but a branch takes its fail level and ignored units from its base.
     pub settings: Settings,
     pub(super) warnings: Vec<String>,
+    met_cut: AtomicBool,
     /// For each `.pdd/meta` folder looked at, its files that git ignores.
     ignored_records: Mutex<FxHashMap<String, Arc<OnceLock<FxHashSet<String>>>>>,
 }
@@ -176,6 +180,7 @@ impl<'r> Scene<'r> {
             accepted,
             settings,
             warnings,
+            met_cut: AtomicBool::new(false),
             ignored_records: Mutex::default(),
         };
         scene.refuse_bad_configuration()
@@ -225,6 +230,26 @@ impl<'r> Scene<'r> {
         });
         let content = ignored.contains(file).then(|| files::read(&self.repo.root.join(file)).ok().flatten()).flatten();
         content.map(|content| self.repo.remember(content)).transpose()
+    }
+
+    /// Whether a shallow clone ends at this commit. Remembers that a walk got this far.
+    pub(super) fn notes_cut(&self, commit: &Commit) -> bool {
+        let is_cut = !commit.cut_parents.is_empty();
+        self.met_cut.fetch_or(is_cut, Ordering::Relaxed);
+        is_cut
+    }
+
+    /// Whether a deeper clone could change the plan.
+    pub fn wants_more_history(&self, report: &super::Report) -> bool {
+        let is_cut = |condition: &Condition| condition.state.basis() == Some(Basis::Cut);
+        let range_is_cut =
+            || self.range.iter().any(|id| self.commit(*id).is_ok_and(|commit| !commit.cut_parents.is_empty()));
+        self.met_cut.load(Ordering::Relaxed)
+            || report
+                .assessments
+                .iter()
+                .any(|unit| is_cut(&unit.facts.head) || unit.facts.base.as_ref().is_some_and(is_cut))
+            || !report.assessments.is_empty() && range_is_cut()
     }
 
     /// The commit with this id, which may be the uncommitted head.

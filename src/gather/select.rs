@@ -71,6 +71,14 @@ pub fn select<'a>(scene: &'a Scene<'_>, scope: Scope<'_>) -> Result<Vec<Selectio
         }
         return Ok(named);
     }
+    if let Scope::Prompt(prompt) = scope {
+        return Ok(head
+            .unit(prompt)
+            .map(selection)
+            .or(removed.into_iter().find(|unit| unit.prompt == prompt).map(removal))
+            .into_iter()
+            .collect());
+    }
     if let Scope::Including(file) = scope {
         let paths = spellings(scene, file)?;
         let includes = head.graph.reaching(|source| paths.iter().any(|path| path == source));

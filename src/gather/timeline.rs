@@ -188,14 +188,17 @@ impl<'a> Timeline<'a> {
             let has_code_hash =
                 |code: Id| fingerprint::file_matches(self.scene.repo, code, fingerprint.code_hash.as_deref());
             let matches_code = has_code_hash(after.code)?;
-            let came_with_prompt = !is_ignored || before.is_some_and(|before| before.prompt != after.prompt);
+            let came_with_prompt = !is_ignored || before.is_none_or(|before| before.prompt != after.prompt);
             if fingerprint.code_hash.is_some() && (matches_code || is_new && came_with_prompt) {
+                let (files, root) = (self.files(point), &self.unit.root);
+                let matches_prompt = fingerprint.matches_prompt(files, root, &point.at.track.prompt)?;
                 stamps.push(Stamp {
-                    matches_prompt: fingerprint.matches_prompt(
-                        self.files(point),
-                        &self.unit.root,
-                        &point.at.track.prompt,
-                    )?,
+                    matches_prompt,
+                    prompt_was_edited: is_new
+                        && !matches_prompt
+                        && fingerprint.prompt_hash.is_some()
+                        && fingerprint.matches_includes(files, root)?,
+                    is_ours: fingerprint.pdd_hook.is_some(),
                     matches_code,
                     matches_earlier_code: !matches_code
                         && before.map_or(Ok(false), |before| has_code_hash(before.code))?,

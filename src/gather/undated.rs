@@ -51,7 +51,7 @@ impl Timeline<'_> {
 
     /// pdd writes code after the prompt, and the example and tests after the code.
     fn changed_by_time(&self) -> Result<(bool, bool)> {
-        if crate::terminal::is_ci() {
+        if crate::environment::is_ci() {
             let reason = self.scene.repo.without_git().unwrap_or_default();
             let message = format!("{reason}, the unit has no fingerprint, and modification times mean nothing in CI");
             return Err(Error::new(message).about(&self.unit.prompt).help("check the project out with git"));

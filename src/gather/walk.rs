@@ -68,7 +68,10 @@ impl<'a> Walk<'a> {
         let mut step = self.timeline.step(point, after, paired.first().map(|(_, pair)| *pair), &parents)?;
         let state = match (step.settled(), &paired[..]) {
             (Some(state), _) => return Ok(state),
-            (None, []) => self.rules.step(&step, || Ok(State::default()))?,
+            (None, []) => {
+                self.timeline.scene.notes_cut(&point.commit);
+                self.rules.step(&step, || Ok(State::default()))?
+            }
             (None, [(parent, _)]) => self.rules.step(&step, || self.state_at(&parent.at))?,
             (None, [first, others @ ..]) => {
                 let (merged, pair) = self.merge(point, after, *first, others)?;

@@ -52,14 +52,19 @@ impl Repo {
         }
     }
 
+    /// Under `commit -a` and `commit <path>` git names another index, relative to the root.
+    pub fn index_file(&self) -> Option<std::path::PathBuf> {
+        let store = self.store().ok()?;
+        Some(
+            std::env::var_os("GIT_INDEX_FILE").map_or_else(|| store.git_dir.join("index"), |file| self.root.join(file)),
+        )
+    }
+
     fn load_index(&self) -> Result<State> {
-        let Ok(store) = self.store() else { return Ok(State::new(self.hash_kind())) };
-        // Under `commit -a` and `commit <path>` git names another index, relative to the root.
-        let file =
-            std::env::var_os("GIT_INDEX_FILE").map_or_else(|| store.git_dir.join("index"), |file| self.root.join(file));
+        let Some(file) = self.index_file() else { return Ok(State::new(self.hash_kind())) };
         let small = file.metadata().is_ok_and(|file| file.len() < 2 << 20);
         let options = gix::index::decode::Options { thread_limit: small.then_some(1), ..Default::default() };
-        Ok(gix::index::File::at_or_default(file, store.hash, true, options)?.into())
+        Ok(gix::index::File::at_or_default(file, self.hash_kind(), true, options)?.into())
     }
 
     /// The commit that `git commit` would make now.

@@ -82,6 +82,13 @@ impl Repo {
         }
     }
 
+    /// Whether git holds a copy of this content.
+    pub fn stores(&self, content: &[u8]) -> bool {
+        self.hash(gix::objs::Kind::Blob, content)
+            .and_then(to_gix)
+            .is_ok_and(|id| self.gix().is_ok_and(|gix| gix.has_object(id)))
+    }
+
     pub(super) fn tree(&self, id: Id) -> Result<Arc<Tree>> {
         if let Some(tree) = lock(&self.objects.parsed_trees).0.get(&id) {
             return Ok(tree.clone());

@@ -49,7 +49,13 @@ impl<'a> Git<'a> {
         let output = command.output().map_err(|error| Error::from(error).about("cannot run git"))?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-            return Err(Error::new(said).about(&format!("git {} failed", arguments.first().unwrap_or(&""))));
+            return Err(Error::new(said).about(&format!(
+                "git {} failed",
+                arguments
+                    .iter()
+                    .find(|word| word.chars().all(|c| c.is_ascii_lowercase() || c == '-') && !word.starts_with('-'))
+                    .unwrap_or(&"")
+            )));
         }
         Ok(output.stdout)
     }
@@ -68,10 +74,19 @@ impl<'a> Git<'a> {
         line.split_once('\t').map(|(scope, value)| (scope.to_owned(), value.to_owned()))
     }
 
+    /// The commit that the last fetch brought, after a walk such as `~2`.
+    pub fn fetched(self, walk: &str) -> Option<crate::id::Id> {
+        crate::id::Id::from_hex(
+            &self.output(&["rev-parse", "--verify", "--quiet", &format!("FETCH_HEAD{walk}^{{commit}}")]).ok()?,
+        )
+    }
+
     /// Fetches commits from `origin`. A depth would make a full clone shallow, so it is optional.
-    pub fn fetch(self, revisions: &[String], depth: Option<u32>) -> Result<()> {
+    /// `credentials` is a setting that names a credential helper.
+    pub fn fetch(self, revisions: &[String], depth: Option<u32>, credentials: Option<&str>) -> Result<()> {
         let depth = depth.map(|depth| format!("--depth={depth}"));
-        let mut arguments = vec!["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
+        let mut arguments = credentials.map_or_else(Vec::new, |setting| vec!["-c", setting]);
+        arguments.extend(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"]);
         arguments.extend(depth.as_deref());
         arguments.extend(["--", "origin"]);
         arguments.extend(revisions.iter().map(String::as_str));

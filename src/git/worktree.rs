@@ -15,7 +15,7 @@ use super::tree::FOLDER_MODE;
 use super::{Commit, Repo, from_gix};
 use crate::error::Result;
 use crate::id::Id;
-use crate::{limits, path};
+use crate::{files, limits, path};
 
 /// Untracked folders that hold no unit and can be huge.
 const NEVER_WALKED: &[&str] = &[
@@ -93,7 +93,9 @@ impl Walk<'_> {
         if is_other_repository && !self.wanted.contains(folder) {
             return Ok(None);
         }
-        let present = listing.iter().filter(|(name, _)| name != ".git");
+        let present = listing.iter().filter(|(name, _)| {
+            name != ".git" && !name.as_encoded_bytes().starts_with(files::SCRATCH_PREFIX.as_bytes())
+        });
         let present: Vec<_> =
             present.map(|(name, kind)| (name, *kind, tracked.remove(name.as_encoded_bytes()))).collect();
         let visit = |(name, kind, child): &(&std::ffi::OsString, std::fs::FileType, Option<Child<'_>>)| {

@@ -65,6 +65,10 @@ fn is_executable(file: &Path) -> bool {
 impl<'r> Hooks<'r> {
     pub fn of(repo: &'r Repo) -> Result<Self> {
         repo.common_dir()?;
+        if repo.git().hooks_setting().is_some_and(|(_, value)| value.is_empty() || value == "/dev/null") {
+            return Err(Error::new("core.hooksPath turns hooks off here")
+                .help("run `git config --unset core.hooksPath`, then install"));
+        }
         Ok(Self { repo, folder: repo.git().hooks_folder()? })
     }
 
@@ -130,17 +134,13 @@ impl<'r> Hooks<'r> {
                 return Err(error.help("merge the two or remove one, then run `pdd-hook install` again"));
             }
         }
-        hide_lock_files(self.repo)?;
+        hide_working_files(self.repo)?;
         let binary = dunce::canonicalize(std::env::current_exe()?)?.to_string_lossy().replace('\\', "/");
         HOOKS.iter().map(|hook| self.install_one(hook, &binary)).collect()
     }
 
     fn refuse_shared_folder(&self) -> Result<()> {
         match self.repo.git().hooks_setting() {
-            Some((_, value)) if value.is_empty() || value == "/dev/null" => {
-                Err(Error::new("core.hooksPath turns hooks off here")
-                    .help("run `git config --unset core.hooksPath`, then install again"))
-            }
             Some((scope, value)) if matches!(scope.as_str(), "global" | "system") => {
                 let own = text::shell_word(&self.repo.common_dir()?.join("hooks").to_string_lossy());
                 let error = Error::new(format!(
@@ -190,7 +190,7 @@ impl<'r> Hooks<'r> {
                 let name = neighbour?.file_name().to_string_lossy().into_owned();
                 let alias = self.aliases().join(name.strip_suffix(SAVED).unwrap_or(&name));
                 if !HOOKS.contains(&name.as_str())
-                    && !name.starts_with(".pdd-hook-")
+                    && !name.starts_with(files::SCRATCH_PREFIX)
                     && !name.ends_with(".sample")
                     && !exists(&alias)
                 {
@@ -230,12 +230,12 @@ impl<'r> Hooks<'r> {
     }
 }
 
-/// Keeps lock files out of `git status`, without touching any tracked file.
-pub fn hide_lock_files(repo: &Repo) -> Result<()> {
-    const PATTERNS: &str = "**/.pdd/sync_*.pid\n**/.pdd/locks/\n";
+/// Keeps locks and temporary files out of `git status`, without touching any tracked file.
+pub fn hide_working_files(repo: &Repo) -> Result<()> {
+    const PATTERNS: &str = "**/.pdd/sync_*.pid\n**/.pdd/locks/\n.pdd-hook-*\n";
     let Ok(exclude) = repo.common_dir().map(|folder| folder.join("info/exclude")) else { return Ok(()) };
     if !script(&exclude).unwrap_or_default().contains(PATTERNS) {
-        files::append(&exclude, format!("\n# Locks of pdd and pdd-hook\n{PATTERNS}").as_bytes())?;
+        files::append(&exclude, format!("\n# Locks and temporary files of pdd and pdd-hook\n{PATTERNS}").as_bytes())?;
     }
     Ok(())
 }

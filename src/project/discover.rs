@@ -97,7 +97,7 @@ impl Discovery {
     }
 
     fn add_project(&mut self, probe: &Probe<'_>, root: &str, pddrc: Pddrc) -> Result<()> {
-        let fallback = || pddrc::variable(pddrc::VARIABLES[0]).unwrap_or_else(|| "prompts".to_owned());
+        let fallback = || crate::environment::variable(pddrc::VARIABLES[0]).unwrap_or_else(|| "prompts".to_owned());
         let mut folders: Vec<_> = pddrc.contexts.iter().filter_map(pddrc::Context::own_prompts_folder).collect();
         if pddrc.default_context().is_none() || pddrc.contexts.iter().any(|context| context.prompts_dir.is_none()) {
             folders.push(fallback());

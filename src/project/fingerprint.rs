@@ -43,8 +43,9 @@ pub struct Annotation {
     /// A hash of everything that the prompt includes, of which `prompt_hash` covers only a part.
     pub context: String,
     /// The code holds hand edits that the prompt does not record yet, so it is no generated text.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub holds_hand_edits: bool,
+    /// The example is as `sync` generated it, so a later sync may replace it.
+    pub example_is_generated: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -165,8 +166,23 @@ impl Fingerprint {
             || !hashed.files.is_empty() && any_ending_matches(&hashed.prompt, expected))
     }
 
+    pub fn matches_includes(&self, snapshot: Snapshot<'_>, root: &str) -> Result<bool> {
+        for (file, hash) in self.include_deps.iter().flatten() {
+            let id = snapshot.real_path(&path::join(root, file))?.map_or(Ok(None), |file| snapshot.file(&file))?;
+            if !id.is_some_and(|id| file_matches(snapshot.repo, id, hash.as_deref()).unwrap_or(false)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     pub fn is_acceptance(&self) -> bool {
         self.pdd_hook.as_ref().is_some_and(|annotation| annotation.accepted.is_some())
+    }
+
+    /// Whether its code is generated text, or has been written into the prompt.
+    pub fn records_generation(&self) -> bool {
+        self.code_hash.is_some() && self.pdd_hook.as_ref().is_none_or(|ours| !ours.holds_hand_edits)
     }
 
     /// Whether the step that wrote it leaves the code alone, and so says nothing about it.

@@ -51,7 +51,7 @@ impl Layout {
         if snapshot.tree == repo.empty_snapshot().tree {
             return Self::build(snapshot).map(Arc::new);
         }
-        let variables = pddrc::VARIABLES.map(pddrc::variable);
+        let variables = pddrc::VARIABLES.map(crate::environment::variable);
         // The tree that the stored layout was built from, and the last one that it was found to fit.
         if let Some((built, fitted)) = repo.cache.get::<(Id, Id)>(&("latest layout", &variables))
             && let Some(layout) = repo.cache.get::<Self>(&("layout", built, &variables))
@@ -73,7 +73,7 @@ impl Layout {
     }
 
     fn stored_or_built(snapshot: Snapshot<'_>) -> Result<Arc<Self>> {
-        let key = ("layout", snapshot.tree, &pddrc::VARIABLES.map(pddrc::variable));
+        let key = ("layout", snapshot.tree, &pddrc::VARIABLES.map(crate::environment::variable));
         if let Some(layout) = snapshot.repo.cache.get(&key) {
             return Ok(Arc::new(layout));
         }

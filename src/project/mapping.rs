@@ -101,7 +101,8 @@ pub fn configure(
 }
 
 fn folder_setting(kind: usize, context: &Context) -> Option<(String, Rule)> {
-    let from_variable = || pddrc::variable(pddrc::VARIABLES[kind + 1]).map(|folder| (folder, Rule::Variable));
+    let from_variable =
+        || crate::environment::variable(pddrc::VARIABLES[kind + 1]).map(|folder| (folder, Rule::Variable));
     context.folders[kind].clone().map(|folder| (folder, Rule::Folder)).or_else(from_variable)
 }
 

@@ -11,10 +11,10 @@ mod mapping;
 mod pddrc;
 mod probe;
 pub mod settings;
-mod tags;
+pub mod tags;
 mod template;
 mod unit;
-mod yaml;
+pub mod yaml;
 
 pub use layout::{ConfigError, Layout};
 pub use unit::{Fault, Inference, Placed, Rule, Unit};

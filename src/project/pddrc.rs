@@ -9,10 +9,6 @@ use crate::path;
 pub const VARIABLES: [&str; 4] =
     ["PDD_PROMPTS_DIR", "PDD_GENERATE_OUTPUT_PATH", "PDD_EXAMPLE_OUTPUT_PATH", "PDD_TEST_OUTPUT_PATH"];
 
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
 #[derive(Default)]
 pub struct Pddrc {
     pub contexts: Vec<Context>,

@@ -7,21 +7,44 @@ use serde::{Deserialize, Deserializer};
 
 use super::Unit;
 use super::yaml::{self, Invalid};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::Snapshot;
 use crate::{path, text};
 
 pub const FILE: &str = ".pdd-hook.yaml";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum FailOn {
-    #[serde(alias = "Never", alias = "NEVER")]
     Never,
-    #[serde(alias = "Conflict", alias = "CONFLICT")]
     Conflict,
-    #[serde(alias = "Drift", alias = "DRIFT")]
     Drift,
+}
+
+impl std::str::FromStr for FailOn {
+    type Err = String;
+
+    fn from_str(level: &str) -> Result<Self, String> {
+        clap::ValueEnum::from_str(level.trim(), true).map_err(|_| format!("`{level}` is not never, conflict or drift"))
+    }
+}
+
+impl<'de> Deserialize<'de> for FailOn {
+    /// A visitor, because only its errors carry the line.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Level;
+        impl serde::de::Visitor<'_> for Level {
+            type Value = FailOn;
+
+            fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.write_str("never, conflict or drift")
+            }
+
+            fn visit_str<E: serde::de::Error>(self, level: &str) -> Result<FailOn, E> {
+                level.parse().map_err(E::custom)
+            }
+        }
+        deserializer.deserialize_str(Level)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -102,15 +125,5 @@ impl Settings {
             && (self.ignores_path(&unit.prompt)
                 || self.ignores_path(&unit.declared_prompt)
                 || self.ignore.is_match(text::fold(&unit.basename)))
-    }
-}
-
-impl Invalid {
-    pub(super) fn to_error(&self, path: &str, text: &str) -> Error {
-        let error = Error::new(&self.message).about(path);
-        match self.line {
-            Some(line) => error.at_line(path, text, line),
-            None => error,
-        }
     }
 }

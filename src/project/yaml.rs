@@ -5,6 +5,7 @@ use std::cell::Cell;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use crate::error::Error;
 use crate::limits;
 
 /// What is wrong with a configuration file, and on which line.
@@ -17,6 +18,14 @@ pub struct Invalid {
 impl Invalid {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), line: None }
+    }
+
+    pub fn to_error(&self, path: &str, text: &str) -> Error {
+        let error = Error::new(&self.message).about(path);
+        match self.line {
+            Some(line) => error.at_line(path, text, line),
+            None => error,
+        }
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Finding<'a> {
     pub status: Status,
     pub cause: String,
     pub command: Option<String>,
+    /// The included file through which the change reaches them.
+    pub include: Option<&'a str>,
     pub units: Vec<&'a UnitPlan>,
 }
 
@@ -32,7 +34,7 @@ impl Finding<'_> {
     }
 }
 
-fn concerns(unit: &UnitPlan, audience: Audience) -> bool {
+pub(super) fn concerns(unit: &UnitPlan, audience: Audience) -> bool {
     let edited = |part| unit.changed.contains(&part);
     match unit.status {
         _ if audience == Audience::Everything || !unit.advice.is_empty() && unit.status.level() < Level::Drift => true,
@@ -62,10 +64,11 @@ pub fn group(plan: &Plan, audience: Audience) -> Vec<Finding<'_>> {
             (Status::InSync | Status::CoEdited, _) => (unit.reason.clone(), None),
             _ => (unit.reason.clone(), unit.command.clone()),
         };
+        let include = widest.filter(|_| unit.status == Status::ContextChanged).map(String::as_str);
         let at = *positions.entry((unit.status, cause.clone())).or_insert(findings.len());
         match findings.get_mut(at) {
             Some(finding) => finding.units.push(unit),
-            None => findings.push(Finding { status: unit.status, cause, command, units: vec![unit] }),
+            None => findings.push(Finding { status: unit.status, cause, command, include, units: vec![unit] }),
         }
     }
     for finding in findings.iter_mut().filter(|finding| finding.status == Status::Unfinished && finding.units.len() > 1)

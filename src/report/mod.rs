@@ -2,6 +2,9 @@
 
 pub mod explain;
 mod findings;
+pub mod github;
+pub mod markdown;
+pub mod sarif;
 pub mod text;
 
 pub use findings::Audience;

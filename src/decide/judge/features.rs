@@ -72,7 +72,7 @@ pub fn features(prompt: &Delta, code: &Delta) -> Option<[f32; FEATURES]> {
             (side.occurrences(term) as f32 - side.balance.get(&term).copied().unwrap_or(0) as f32).max(0.0)
         };
         let weight = (1.0 + (lines + 20.0) / (1.0 + before(&prompt) + before(&code))).ln() / (21.0 + lines).ln();
-        weight * weight * if words::is_common(term) { 0.1 } else { 1.0 }
+        weight * weight * if words::is_common(term) { 0.01 } else { 1.0 }
     };
     #[derive(Default)]
     struct Sums {

@@ -29,7 +29,7 @@ pub struct Opinion {
 
 /// A logistic model, fitted by `cargo run --example judge_eval -- --fit`.
 const WEIGHTS: [f32; FEATURES] = [
-    -1.310, 1.311, 0.453, 1.048, 0.394, 1.410, 0.497, -0.247, 0.702, 0.883, 1.759, 0.006, 1.570, 0.968, -0.784, -0.649,
+    -1.506, 1.154, 0.834, 0.946, 0.788, 1.266, 0.856, -0.499, 0.673, 1.057, 1.613, 0.804, 2.061, 0.749, -0.636, -0.739,
 ];
 const AGREES_FROM: f32 = 0.5;
 const UNRELATED_BELOW: f32 = 0.25;

@@ -1,0 +1,126 @@
+use super::Exit;
+use crate::decide::plan::{Gate, Level, Origin, Plan};
+use crate::environment::{flag, variable};
+use crate::error::{Error, Result};
+use crate::gather::{Head, Scene, Scope};
+use crate::git::Repo;
+use crate::github::event::{Event, Target};
+use crate::github::{comment, fetch, outputs};
+use crate::id::Id;
+use crate::report::{self, Audience, markdown};
+use crate::{files, llm, log, terminal};
+
+pub fn run(repo: &mut Repo) -> Result<Exit> {
+    let fail_on = variable("INPUT_FAIL_ON")
+        .map(|level| level.parse().map_err(|error| Error::new(error).about("fail-on")))
+        .transpose()?;
+    let event = Event::from_environment()?;
+    let checked_out =
+        repo.head().and_then(|head| repo.commit(head.ok_or_else(|| Error::new("the repository has no commit"))?));
+    let checked_out = checked_out
+        .map_err(|error| error.help("run actions/checkout first, and set `working-directory` if it has a `path`"))?;
+    let (target, mut why) = event.target(&checked_out, variable("INPUT_BASE"))?;
+    let change = match target {
+        Target::Nothing => {
+            terminal::say(format!("pdd-hook: nothing to check: {why}"));
+            return write_files(
+                &Plan { version: 1, base: None, units: Vec::new(), warnings: Vec::new() },
+                Audience::Change,
+            )
+            .map(|()| Exit::Passed);
+        }
+        Target::Everything => None,
+        Target::Change { bases, head, is_optional } => match obtain_change(repo, &bases, head) {
+            Err(_) if is_optional => {
+                why = "the push is new or forced, and no commit that it shares with the default branch can be had";
+                None
+            }
+            change => Some(change?),
+        },
+    };
+    let (head, shortfall, scope, audience) = match change {
+        Some((head, shortfall)) => (head, shortfall, Scope::Touched, Audience::Change),
+        None => {
+            let head = Head::Range { base: Some(checked_out.id), head: checked_out.id, is_branch: false };
+            (head, fetch::deepen(repo, &[checked_out.id], Scope::All, |_| Ok(head))?, Scope::All, Audience::Everything)
+        }
+    };
+
+    let scene = Scene::new(repo, head)?;
+    terminal::say(match audience {
+        Audience::Everything => format!("pdd-hook: checking every unit: {why}"),
+        _ => format!("pdd-hook: comparing with {}: {why}", scene.base.commit.id),
+    });
+    let mut report = scene.report(scope)?;
+    llm::review(repo, &mut report, llm::Caller::Command);
+    let mut plan = report.plan;
+    if let Some(shortfall) = shortfall {
+        plan.warnings.insert(
+            0,
+            format!(
+                "older history could not be fetched, so older drift may be missed ({shortfall}); {}",
+                fetch::ADVICE
+            ),
+        );
+    }
+    if let Some(number) = event.pull_request_number().filter(|_| flag("INPUT_COMMENT")) {
+        let has_findings =
+            plan.units.iter().any(|unit| unit.status.level() >= Level::Drift && unit.origin == Origin::Introduced);
+        let published = comment::publish(number, &markdown::render(&plan, audience, comment::BODY_BYTES), has_findings);
+        plan.warnings.extend(published.err().map(|error| format!("no comment was posted: {error}")));
+    }
+    let gate = Gate {
+        level: fail_on.unwrap_or(scene.settings.fail_on.check),
+        counts_inherited: audience == Audience::Everything,
+    };
+    terminal::print(&report::github::annotations(&plan, audience, gate))?;
+    write_files(&plan, audience)?;
+    log::write_findings(repo, "action", &plan.units);
+    Ok(if plan.fails(gate) { Exit::Findings } else { Exit::Passed })
+}
+
+/// The change from the first of `bases` that can be had, and why its history is incomplete, if it is.
+fn obtain_change(repo: &mut Repo, bases: &[String], head: Id) -> Result<(Head, Option<String>)> {
+    let base = bases[1..]
+        .iter()
+        .fold(fetch::obtain(repo, &bases[0]), |found, base| found.or_else(|_| fetch::obtain(repo, base)))?;
+    fetch::obtain(repo, &head.to_string())?;
+    let change = |repo: &Repo| {
+        Head::branch(repo, &base.to_string(), &head.to_string()).map_err(|error| error.help(fetch::ADVICE))
+    };
+    let shortfall = fetch::deepen(repo, &[base, head], Scope::Touched, change)?;
+    Ok((change(repo)?, shortfall))
+}
+
+fn append_to(variable_name: &str, text: &str) -> Result<()> {
+    Ok(variable(variable_name).map_or(Ok(()), |file| files::append(file.as_ref(), text.as_bytes()))?)
+}
+
+/// The summary, the plan and SARIF files, and the step's outputs.
+fn write_files(plan: &Plan, audience: Audience) -> Result<()> {
+    append_to("GITHUB_STEP_SUMMARY", &markdown::render(plan, audience, markdown::SUMMARY_BYTES))?;
+    let temporary = variable("RUNNER_TEMP").map_or_else(std::env::temp_dir, Into::into);
+    fs_err::create_dir_all(&temporary)?;
+    let folder = tempfile::Builder::new().prefix("pdd-hook-").tempdir_in(temporary)?.keep();
+    let (mut outputs, left_out) = outputs::of(plan);
+    for (output, name, content) in
+        [("plan", "plan.json", report::json(plan)?), ("sarif", "plan.sarif", report::sarif::render(plan, audience)?)]
+    {
+        fs_err::write(folder.join(name), content)?;
+        outputs.push((output, folder.join(name).display().to_string()));
+    }
+    if left_out > 0 {
+        terminal::warn(&format!("{left_out} units did not fit into the matrix; the next run takes them"));
+    }
+    // No value holds a line break: the only text from the repository is inside JSON.
+    append_to("GITHUB_OUTPUT", &outputs.iter().map(|(name, value)| format!("{name}={value}\n")).collect::<String>())
+}
+
+pub fn annotate_failure(error: &Error) {
+    let message = format!(
+        "pdd-hook could not check: {error}{}",
+        error.help.as_ref().map_or_else(String::new, |help| format!("; {help}"))
+    );
+    let _ = terminal::print(&report::github::command("error", &[], &message));
+    let _ = append_to("GITHUB_STEP_SUMMARY", &format!("### {}\n", markdown::escape(&message)));
+}

@@ -1,0 +1,27 @@
+use super::{Exit, working_scene};
+use crate::error::{Cause, Result};
+use crate::gather::find_unit;
+use crate::git::Repo;
+use crate::log::{self, Event};
+use crate::{install, sync, terminal};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    unit: String,
+}
+
+pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
+    let scene = working_scene(repo)?;
+    let unit = scene.confirm(&scene.head, find_unit(&scene, &arguments.unit)?)?;
+    install::hide_working_files(scene.repo)?;
+    match sync::restore(scene.repo, &unit) {
+        Ok(files) => files.iter().for_each(|file| terminal::say(format!("restored {file}"))),
+        Err(error) if error.cause == Cause::Locked => return Err(error),
+        Err(error) => {
+            terminal::report(&error);
+            return Ok(Exit::Findings);
+        }
+    }
+    log::write(scene.repo, "restore", [(unit.prompt.as_str(), Event::Restored)]);
+    Ok(Exit::Passed)
+}

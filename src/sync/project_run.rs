@@ -1,0 +1,104 @@
+//! Runs a unit's example and tests, which only `sync` does.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use super::agenda::Step;
+use super::process::{self, Finished};
+use crate::error::Result;
+use crate::path;
+use crate::project::Unit;
+use crate::project::settings::{self, Settings};
+use crate::text::shell_path;
+
+const DEFAULT_SECONDS: u32 = 300;
+
+pub struct Runner {
+    example: Option<String>,
+    test: Option<String>,
+    limit: Duration,
+}
+
+impl Runner {
+    pub fn new(settings: &Settings, unit: &Unit) -> Self {
+        let own = settings
+            .run
+            .iter()
+            .find(|(language, _)| language.eq_ignore_ascii_case(&unit.language))
+            .map(|(_, commands)| commands.clone())
+            .unwrap_or_default();
+        let python = ["python3", "python"]
+            .into_iter()
+            .find(|name| unit.language == "python" && which::which_global(name).is_ok());
+        Self {
+            example: own.example.or(python.map(|python| format!("{python} {{example}}"))),
+            test: own.test.or(python.map(|python| format!("{python} -m pytest -q -p no:cacheprovider {{tests}}"))),
+            limit: Duration::from_secs(settings.timeout_seconds.map_or(DEFAULT_SECONDS, Into::into).into()),
+        }
+    }
+
+    /// A shell command for the project's folder, or why there is none.
+    pub fn command_line(&self, unit: &Unit, step: Step, tests: &[&String]) -> Result<String, String> {
+        let (template, key) = if step == Step::RunExample { (&self.example, "example") } else { (&self.test, "test") };
+        let template = template.as_ref().ok_or_else(|| {
+            format!("no command is known for {0}; set run.{0}.{key} in {1}", unit.language, settings::FILE)
+        })?;
+        let word = |file: &String| shell_path(unit.local(file));
+        let values = [
+            ("code}", word(&unit.code.path)),
+            ("example}", word(&unit.example.path)),
+            ("tests}", tests.iter().copied().map(word).collect::<Vec<_>>().join(" ")),
+        ];
+        // In one pass, so that braces in a file's name are never taken for a placeholder.
+        let fill = |(at, piece): (usize, &str)| match values
+            .iter()
+            .find_map(|(name, value)| Some((value, piece.strip_prefix(name)?)))
+        {
+            _ if at == 0 => piece.to_owned(),
+            Some((value, rest)) => format!("{value}{rest}"),
+            None => format!("{{{piece}"),
+        };
+        Ok(template.split('{').enumerate().map(fill).collect())
+    }
+
+    /// `Err` inside says why nothing could be run.
+    pub fn run(
+        &self,
+        root: &Path,
+        unit: &Unit,
+        step: Step,
+        tests: &[&String],
+        meanwhile: impl FnMut(),
+    ) -> Result<Result<Finished, String>> {
+        let line = match self.command_line(unit, step, tests) {
+            Ok(line) => line,
+            Err(why) => return Ok(Err(why)),
+        };
+        let mut command = Command::new("sh");
+        let project = root.join(&unit.root);
+        let inherited = std::env::var_os("PYTHONPATH")
+            .map(|folders| std::env::split_paths(&folders).collect::<Vec<_>>())
+            .unwrap_or_default();
+        let imports = std::env::join_paths(
+            inherited.into_iter().chain([project.clone(), root.join(path::parent(&unit.code.path))]),
+        )
+        .unwrap_or_default();
+        process::isolate(&mut command, &project).args(["-c", &line]).env("PYTHONPATH", imports).stdin(Stdio::null());
+        let finished = process::run(command, Some(self.limit), meanwhile)?;
+        Ok(match finished.exit_code {
+            Some(127) => Err(format!("the program in `{line}` is not installed")),
+            Some(1) if finished.output.trim_end().ends_with("No module named pytest") => {
+                Err("pytest is not installed".to_owned())
+            }
+            Some(5) if line.contains("pytest") => Err("pytest found no test".to_owned()),
+            _ => Ok(finished),
+        })
+    }
+}
+
+/// The last number that stands before one of the words, as in "3 passed, 1 failed".
+pub fn counted(output: &str, words: &[&str]) -> Option<u32> {
+    let tokens: Vec<_> = output.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty()).collect();
+    tokens.windows(2).rev().filter(|pair| words.contains(&pair[1])).find_map(|pair| pair[0].parse().ok())
+}

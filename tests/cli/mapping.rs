@@ -1,0 +1,172 @@
+//! Finding units and their files.
+
+use serde_json::json;
+
+use crate::support::Project;
+use crate::support::calc::*;
+
+fn with_files(files: &str) -> Project {
+    let project = Project::repository();
+    files.split(' ').for_each(|file| _ = project.write(file, format!("{file}\n")));
+    project
+}
+
+#[test]
+fn s25_namesakes_subprojects_and_templates() {
+    let project = with_files(
+        "prompts/a/calc_python.prompt prompts/b/calc_Python.prompt prompts/fix_LLM.prompt prompts/shared_preamble.prompt prompts/.old/x_go.prompt",
+    );
+    project.write(".pddrc", PDDRC).at("services/api").write_calc();
+    assert_eq!(project.each("/paths/code", "--all"), "src/a/calc.py src/b/calc.py services/api/src/calc.py");
+    assert_eq!(
+        project.at("services/api/src").each("/basename", "calc.py ../../../prompts/a/calc_python.prompt"),
+        "calc a/calc"
+    );
+    assert_eq!(with_files("app/prompts/calc_go.prompt app/calc.go").each("/paths/code", "--all"), "app/calc.go");
+}
+
+#[test]
+fn a_symlinked_prompts_folder_is_resolved() {
+    let project = with_files("lib/prompts/calc_python.prompt src/calc.py context/base.md");
+    project
+        .write(".pddrc", PDDRC)
+        .link("prompts", "lib/prompts")
+        .append(PROMPT, "<include>../context/base.md</include>\n")
+        .commit("Add");
+    assert_eq!(
+        project.append(PROMPT, "More.\n").commits_as("prompt_ahead")["prompt"],
+        "lib/prompts/calc_python.prompt"
+    );
+    assert_eq!(project.status(PROMPT), "prompt_ahead");
+}
+
+#[test]
+fn s26_code_elsewhere_is_inferred_but_deleted_code_is_not_replaced_by_a_namesake() {
+    let project = with_files("prompts/calc_python.prompt lib/calc.py lib/test_calc.py .pdd/backups/calc.py");
+    project.write(".pddrc", PDDRC).commit("Add");
+    let unit = project.append("lib/calc.py", "x = 1\n").commits_as("code_ahead");
+    assert_eq!(
+        unit["paths"],
+        json!({"code": "lib/calc.py", "example": EXAMPLE, "tests": ["lib/test_calc.py"], "inferred": true})
+    );
+
+    let project = Project::calc();
+    project.write("vendor/calc.py", "other\n").commit("Vendor");
+    assert_eq!(project.remove(CODE).commits_as("prompt_ahead")["paths"]["code"], CODE);
+
+    let project = Project::calc();
+    project.hotfix().commit("Fix");
+    project.write("lib/calc.py", project.read(CODE)).remove(CODE).commits_as("code_ahead");
+}
+
+#[test]
+fn the_prompts_folders_choose_among_namesakes_else_a_mapping_is_asked_for() {
+    let project =
+        with_files("prompts/api/util_python.prompt prompts/web/util_python.prompt x/api/util.py x/cli/util.py");
+    project.write(".pddrc", PDDRC);
+    assert_eq!(project.each("/paths/code", "--all"), "x/api/util.py x/cli/util.py");
+    project.write("x/gui/util.py", "").run("check").exits(1).says("add a mapping to .pdd-hook.yaml");
+    project.write(".pdd-hook.yaml", "mappings:\n  prompts/web/util_python.prompt: {code: x/gui/util.py, test: t.py}\n");
+    assert_eq!(project.each("/paths/code", "--all"), "x/api/util.py x/gui/util.py");
+}
+
+#[test]
+fn a_mapping_makes_a_unit_of_a_prompt_anywhere() {
+    let project = with_files("src/adapter_python.prompt src/impl.py");
+    project.run("check --all").exits(0).says("no units found");
+    project.write(".pdd-hook.yaml", "mappings:\n  src/adapter_python.prompt: {code: src/impl.py}\n").commit("Add");
+    project.append("src/impl.py", "x = 1\n").commits_as("code_ahead");
+}
+
+#[test]
+fn sibling_tests_belong_to_the_unit_with_the_longest_name() {
+    let project = Project::calc();
+    ["prompts/calculator_python.prompt", "src/calculator.py", "tests/test_calculator_2.py", "tests/test_calc_1.py"]
+        .iter()
+        .for_each(|file| _ = project.write(file, "x\n"));
+    assert_eq!(project.unit("calc")["paths"]["tests"], json!([TEST, "tests/test_calc_1.py"]));
+}
+
+#[test]
+fn a_fingerprint_in_an_odd_folder_or_under_the_leaf_name_vouches() {
+    for file in ["prompts/.pdd/meta/calc_python.json", "src/.pdd/meta/calc_python.json"] {
+        let project = Project::calc();
+        project.hotfix().stamp("fix").write(file, project.read(FINGERPRINT)).remove(FINGERPRINT).commits_as("in_sync");
+    }
+    let project = Project::calc();
+    project.write("prompts/math/calc_python.prompt", PROMPT_TEXT).write("src/math/calc.py", CODE_TEXT).commit("Nest");
+    project
+        .hotfix()
+        .stamp("fix")
+        .write("src/math/calc.py", project.read(CODE))
+        .remove(PROMPT)
+        .remove(CODE)
+        .commits_as("in_sync");
+}
+
+#[test]
+fn prompts_that_only_mention_tags_are_not_broken() {
+    let prose = "Expand tags such as <include>docs/file.md</include>.\n```\n<include>a.md</include>\n```\nOr `<include>b.md</include>`.\n\
+                 An <include> ends with </include>.\n<include>${NAME}.md</include>\n";
+    Project::calc().append(PROMPT, prose).commits_as("prompt_ahead");
+}
+
+#[test]
+fn units_come_after_what_they_include_or_depend_on() {
+    let project = Project::repository();
+    project
+        .write("prompts/a_python.prompt", "<pdd-dependency>b_python.prompt</pdd-dependency>\n")
+        .write("prompts/b_python.prompt", "<include>c.py</include>\n");
+    project
+        .write("prompts/c_python.prompt", "C\n")
+        .write("c.py", "c\n")
+        .write("prompts/d_python.prompt", "<pdd-dependency>a</pdd-dependency>\n");
+    project
+        .write(
+            "architecture.json",
+            r#"[{"filename": "c_python.prompt", "filepath": "c.py", "dependencies": ["e_python.prompt"]}]"#,
+        )
+        .write("prompts/e_python.prompt", "E\n");
+    assert_eq!(project.each("/basename", "--all"), "e c b a d");
+}
+
+#[test]
+fn ignored_units_are_left_out_and_a_branch_cannot_excuse_itself() {
+    for pattern in ["calc", "prompts/", "'**/CALC_*.prompt'"] {
+        let project = Project::calc();
+        project
+            .ask_for_validation()
+            .hotfix()
+            .write(".pdd-hook.yaml", format!("ignore: [{pattern}]\nfail_on: {{check: never}}\n"))
+            .run("check")
+            .says_nothing();
+        project.commit("Excuse");
+        project.run("check --base HEAD~1").exits(1).says("diverged");
+    }
+}
+
+#[test]
+fn files_that_git_ignores_count_in_the_working_tree() {
+    let project = Project::repository();
+    project
+        .write_calc()
+        .write(".gitignore", "src/\nlocal/\n")
+        .write("local/a.md", "A\n")
+        .append(PROMPT, "<include>local/a.md</include>\n")
+        .commit("Add");
+    assert_eq!(project.status("--all"), "in_sync");
+}
+
+#[test]
+fn configuration_as_people_save_it_gives_the_clean_result() {
+    let project = with_files("prompts/café_PYTHON.prompt lib/cafe\u{301}.py prompts/b_go.prompt pkg/b.go");
+    let pddrc = "base: &base\n  generate_output_path: \"lib\\\\\"  \n\ncontexts:\n  default: {}\n  default:\n    defaults:\n      <<: *base\n";
+    project.write(".pddrc", format!("\u{feff}{}", pddrc.replace('\n', "\r\n")));
+    project.write(
+        "architecture.json",
+        "\u{feff}\r\n{\"modules\": [{\"filename\": \"B_Go.prompt\", \"filepath\": \"pkg\\\\b.go\"}]}\r\n",
+    );
+    project.write(".pdd-hook.yaml", "\u{feff}# Ours\r\nfail_on:\r\n  check: Drift \r\n\r\n");
+    assert_eq!(project.each("/paths/code", "--all"), "pkg/b.go lib/cafe\u{301}.py");
+    project.write("prompts/c_go.prompt", "C\n").run("check").exits(1);
+}
