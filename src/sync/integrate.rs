@@ -179,10 +179,12 @@ impl Integration<'_> {
             };
         }
         let was_saved = self.stage_merged(&unit.prompt, &kept, produced)?;
-        self.journal.mark_recorded(unit);
         if was_saved {
-            self.journal.built_from = Some(self.journal.store(&kept)?);
+            // The hand edits stay protected through the generation that the user's save calls for.
+            (self.journal.built_from, self.journal.has_open_edits) = (Some(self.journal.store(&kept)?), false);
             self.journal.steps.insert(1, Step::Pdd(Operation::Generate));
+        } else {
+            self.journal.mark_recorded(unit);
         }
         Ok(true)
     }

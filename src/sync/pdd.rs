@@ -88,8 +88,8 @@ pub struct Call<'a> {
     pub unit: &'a Unit,
     pub operation: Operation,
     pub inputs: Vec<(Slot, Vec<u8>)>,
-    /// For `fix`: the test file that fails.
-    pub failing_test: Option<String>,
+    /// A test file that exists: for `fix`, the one that fails.
+    pub test: Option<String>,
 }
 
 pub struct Outcome {
@@ -142,7 +142,7 @@ impl Call<'_> {
             "P" => local(&unit.declared_prompt),
             "C" => local(&unit.code.path),
             "E" => local(&unit.example.path),
-            "T" => local(self.failing_test.as_ref().unwrap_or(&unit.test.path)),
+            "T" => local(self.test.as_ref().unwrap_or(&unit.test.path)),
             "EXAMPLES" => format!("{}/", local(&path::join(path::parent(&unit.example.path), "."))).replace("/./", "/"),
             "new-P" => slot(Slot::Prompt),
             "new-C" => slot(Slot::Code),
@@ -156,7 +156,9 @@ impl Call<'_> {
         };
         let local_models = flag("PDD_FORCE_LOCAL").then_some("--local");
         let global = ["--force"].into_iter().chain(local_models).chain(["--no-core-dump", "--output-cost", "COST"]);
-        global.chain(template.split(' ')).map(fill).collect()
+        // pdd looks for tests by the name of the output, which is a copy's.
+        let shown_test = (self.operation == Operation::Generate && self.test.is_some()).then_some(["--unit-test", "T"]);
+        global.chain(template.split(' ')).chain(shown_test.into_iter().flatten()).map(fill).collect()
     }
 
     /// As a user would type it in the project's folder.
@@ -176,6 +178,8 @@ impl Call<'_> {
         process::isolate(&mut command, &repo.root.join(&self.unit.root))
             .args(self.arguments())
             .env("PDD_AUTO_UPDATE", "false")
+            // Wiring would import the copy into the user's `__init__.py`.
+            .env("PDD_SKIP_WIRING", "1")
             .stdin(lock.as_input()?);
         // pdd stages files, so it gets an index of its own.
         if let Some(index) = repo.index_file() {

@@ -130,6 +130,7 @@ pub fn preview(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment) -> 
         None => agenda::steps(entry, &holdings(scene, unit)?),
     };
     let (runner, tests) = (Runner::new(&scene.settings, unit), unit.tests().collect::<Vec<_>>());
+    let test = unit.tests().find(|test| scene.repo.root.join(test).is_file());
     let has_code = assessment.versions[1].1.is_some();
     let describe = |step: &Step| match *step {
         Step::Pdd(operation) => (
@@ -137,7 +138,7 @@ pub fn preview(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment) -> 
                 unit,
                 operation,
                 inputs: Vec::from_iter(has_code.then(|| (Slot::Earlier, Vec::new()))),
-                failing_test: None,
+                test: test.cloned(),
             }
             .command_line(),
             agenda::estimate(operation),

@@ -50,7 +50,9 @@ impl Session<'_> {
         let scene = Scene::new(repo, Head::WorkingTree)?;
         let mut report = scene.report(Scope::Prompt(&unit.prompt))?;
         let resumes = last.as_ref().is_some_and(|last| start::can_resume(repo, unit, last));
-        if !resumes {
+        if self.takes_generated && !(resumes && last.as_ref().is_some_and(|last| last.rejected.is_some())) {
+            return Err(Error::new("no generated version of the files as they are now is waiting to be taken"));
+        } else if !resumes {
             llm::review(repo, &mut report, llm::Caller::Command);
         }
         let (Some(entry), Some(assessment)) = (report.plan.units.first(), report.assessments.first()) else {
@@ -123,9 +125,6 @@ impl UnitSync<'_> {
     fn settle_rejection(&mut self) -> Result<()> {
         let (journal, unit) = (&mut self.journal, self.unit);
         let rejected = match journal.rejected.take() {
-            None if self.session.takes_generated => {
-                return Err(Error::new("no generated version is waiting to be taken"));
-            }
             None => return Ok(()),
             Some(rejected) if !self.session.takes_generated => {
                 let refusal = journal.refusal(&rejected)?;
@@ -204,8 +203,8 @@ impl UnitSync<'_> {
                 failure.output.lines().any(|line| line.contains("FAIL") && line.contains(unit.local(test)))
             })
         };
-        let failing_test = self.tests().into_iter().find(names_it).or(self.tests().first().copied()).cloned();
-        let call = Call { unit, operation, inputs: self.inputs(operation, failure)?, failing_test };
+        let test = self.tests().into_iter().find(names_it).or(self.tests().first().copied()).cloned();
+        let call = Call { unit, operation, inputs: self.inputs(operation, failure)?, test };
         let estimate = agenda::estimate(operation);
         budget.reserve(estimate).map_err(|error| error.about(&format!("`{operation}` was not started")))?;
         self.say(format!("{operation} ..."));

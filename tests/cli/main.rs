@@ -1,6 +1,9 @@
 //! Tests through the real binary and real git. Those marked `ignore` need tools that `.ci/run` installs.
 
 mod accept;
+mod action;
+mod action_output;
+mod action_runner;
 mod bad_input;
 mod differential;
 mod faults;
@@ -8,8 +11,12 @@ mod history;
 mod hooks;
 mod install;
 mod mapping;
+mod model;
 mod output;
 mod properties;
 mod repository_forms;
 mod scenarios;
 mod support;
+mod sync;
+mod sync_crashes;
+mod sync_with_pdd;

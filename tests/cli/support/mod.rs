@@ -1,7 +1,10 @@
 //! A throwaway repository with its own home, and the `calc` unit that most tests use.
 
 pub mod calc;
+pub mod github;
 mod pdd;
+pub mod server;
+mod stand_in;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
