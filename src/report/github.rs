@@ -11,16 +11,16 @@ const EACH_KIND: usize = 10;
 /// It cuts a message at 4,096 characters, and escaping can triple the length.
 const MESSAGE_BYTES: usize = 1300;
 
-fn escape(text: &str) -> String {
-    let lines = text.split('\n').map(|line| printable(&line.replace('%', "%25").replace('\r', "%0D")));
-    lines.collect::<Vec<_>>().join("%0A")
+fn escape(text: &str, special: &str) -> String {
+    let encode = |c: char| if special.contains(c) { format!("%{:02X}", c as u32) } else { c.to_string() };
+    printable(&text.chars().map(encode).collect::<String>())
 }
 
 pub fn command(kind: &str, properties: &[(&str, String)], message: &str) -> String {
     let property =
-        |(name, value): &(&str, String)| format!("{name}={}", escape(value).replace(':', "%3A").replace(',', "%2C"));
+        |(name, value): &(&str, String)| format!("{name}={}", escape(value, "%\r\n:,"));
     let properties = properties.iter().map(property).collect::<Vec<_>>().join(",");
-    format!("::{}::{}\n", format!("{kind} {properties}").trim_end(), escape(&shorten(message, MESSAGE_BYTES)))
+    format!("::{}::{}\n", format!("{kind} {properties}").trim_end(), escape(&shorten(message, MESSAGE_BYTES), "%\r\n"))
 }
 
 /// One annotation for each cause, worst first. An error is a finding that fails the run.
