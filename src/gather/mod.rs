@@ -45,7 +45,8 @@ pub struct Report {
 impl Scene<'_> {
     pub fn report(&self, scope: Scope<'_>) -> Result<Report> {
         let selected = select::select(self, scope)?;
-        let assess = |selection: &select::Selection<'_>| assess::assess(self, selection);
+        self.repo.follow(selected.iter().flat_map(|selection| [&selection.unit.prompt, &selection.unit.code.path]));
+        let assess = |selection: &select::Selection<'_>| Ok(assess::assess(self, selection)?.map(Box::new));
         // Starting threads costs more than judging a few units.
         let assessed = if selected.len() < 4 {
             selected.iter().map(assess).collect()
@@ -53,8 +54,9 @@ impl Scene<'_> {
             selected.par_iter().map(assess).collect::<Result<Vec<_>>>()
         }?;
         let mut assessed: Vec<_> = assessed.into_iter().flatten().map(Some).collect();
-        let order = order::dependencies_first(&order::dependencies(assessed.iter().flatten().map(|(entry, _)| entry)));
-        let (units, assessments): (Vec<_>, Vec<_>) = order.into_iter().filter_map(|at| assessed[at].take()).unzip();
+        let order = order::dependencies_first(&order::dependencies(assessed.iter().flatten().map(|unit| &unit.0)));
+        let (units, assessments): (Vec<_>, Vec<_>) =
+            order.into_iter().filter_map(|at| assessed[at].take().map(|unit| *unit)).unzip();
         let base = self.base.commit.id.committed().map(|id| id.to_string());
         Ok(Report { plan: Plan { version: 1, base, units, warnings: self.warnings(&assessments) }, assessments })
     }

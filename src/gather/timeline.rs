@@ -100,12 +100,12 @@ impl<'a> Timeline<'a> {
 
     pub fn point(&self, at: &At) -> Result<Point> {
         let commit = self.scene.commit(at.commit)?;
-        let files = self.scene.repo.snapshot(commit.tree);
-        let fingerprints = at.track.fingerprints.iter().map(|file| files.file(file)).collect::<Result<_>>()?;
+        let version = |file: &String| self.scene.repo.file_in(&commit, file);
+        let fingerprints = at.track.fingerprints.iter().map(version).collect::<Result<_>>()?;
         Ok(Point {
             at: at.clone(),
-            prompt: files.file(&at.track.prompt)?,
-            code: files.file(&at.track.code)?,
+            prompt: version(&at.track.prompt)?,
+            code: version(&at.track.code)?,
             fingerprints,
             commit,
         })
@@ -140,6 +140,9 @@ impl<'a> Timeline<'a> {
     /// The unit in an earlier commit, under the paths that it had there.
     pub fn earlier(&self, later: &Point, commit: Id) -> Result<Point> {
         let point = self.point(&At { commit, track: later.at.track.clone() })?;
+        if later.commit.parents.first() == Some(&commit) && !self.scene.repo.may_have_moved_files(later.at.commit) {
+            return Ok(point);
+        }
         let (old, new) = (self.files(&point), self.files(later));
         let mut track = Track::clone(&later.at.track);
         let follow = |file: &mut String, was: Option<Id>, is: Option<Id>| -> Result<bool> {

@@ -35,6 +35,10 @@ impl Mark {
         Self::new(1, path)
     }
 
+    fn removed_a_file() -> Self {
+        Self::new(3, "")
+    }
+
     /// A trailer on the commit, or on the branch that it merges.
     pub fn accepted(name: &str) -> Self {
         Self::new(2, name)
@@ -51,12 +55,23 @@ struct Segment {
     marks: Vec<u64>,
 }
 
+impl Segment {
+    fn next_with(&self, Mark(mark): Mark, position: usize) -> Option<usize> {
+        let next = self.marks.get(self.marks.partition_point(|entry| *entry < mark + position as u64))?;
+        (next >> POSITION_BITS == mark >> POSITION_BITS).then(|| (next - mark) as usize)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct History {
     places: Mutex<FxHashMap<Id, (Arc<Segment>, usize)>>,
     indexing: Mutex<()>,
     removals: Mutex<FxHashMap<(Id, Id), Arc<Removed>>>,
+    followed: Mutex<FxHashMap<String, Versions>>,
 }
+
+/// A file's content in some commits.
+type Versions = FxHashMap<Id, Option<Id>>;
 
 /// The files that a change removed: where a moved file may have come from.
 #[derive(Default)]
@@ -71,15 +86,28 @@ impl Repo {
     pub fn last_marked(&self, mut start: Id, marks: &[Mark]) -> Result<Id> {
         loop {
             let (segment, position) = self.place(start)?;
-            let found = marks.iter().filter_map(|Mark(mark)| {
-                let next = segment.marks.get(segment.marks.partition_point(|entry| *entry < mark + position as u64))?;
-                (next >> POSITION_BITS == mark >> POSITION_BITS).then(|| (next - mark) as usize)
-            });
+            let found = marks.iter().filter_map(|mark| segment.next_with(*mark, position));
             match (found.min(), segment.next) {
                 (None, Some(next)) => start = next,
                 (found, _) => return Ok(segment.commits[found.unwrap_or(segment.commits.len() - 1)]),
             }
         }
+    }
+
+    /// Asks that indexing keep the versions of these files that it sees, which saves opening each commit's trees twice.
+    pub fn follow<'a>(&self, files: impl Iterator<Item = &'a String>) {
+        lock(&self.history.followed).extend(files.map(|file| (file.clone(), Versions::default())));
+    }
+
+    pub fn file_in(&self, commit: &Commit, file: &str) -> Result<Option<Id>> {
+        let seen = lock(&self.history.followed).get(file).and_then(|versions| versions.get(&commit.id).copied());
+        seen.map_or_else(|| self.snapshot(commit.tree).file(file), Ok)
+    }
+
+    /// False if the index shows that a commit removed no file from its first parent, and so moved none.
+    pub fn may_have_moved_files(&self, commit: Id) -> bool {
+        self.known_place(commit)
+            .is_none_or(|(segment, position)| segment.next_with(Mark::removed_a_file(), position) == Some(position))
     }
 
     pub fn removed(&self, old: Id, new: Id) -> Result<Arc<Removed>> {
@@ -157,6 +185,7 @@ impl Repo {
             Ok::<_, Error>(marks)
         })?;
         marks.sort_unstable();
+        marks.dedup();
         Ok(Segment { commits: commits.iter().map(|commit| commit.id).collect(), next, marks })
     }
 
@@ -164,8 +193,14 @@ impl Repo {
         let Some((first, others)) = commit.parents.split_first() else { return Ok(Vec::new()) };
         let mut marks: Vec<_> = commit.accepts.iter().map(|name| Mark::accepted(name)).collect();
         for change in self.snapshot(commit.tree).changes_since(self.snapshot(self.commit(*first)?.tree))? {
+            if let Some(versions) = lock(&self.history.followed).get_mut(&change.path) {
+                let content =
+                    |entry: Option<Entry>| entry.filter(|entry| entry.kind == Kind::File).map(|entry| entry.id);
+                versions.extend([(commit.id, content(change.after)), (*first, content(change.before))]);
+            }
             marks.push(Mark::changed(&change.path));
             marks.extend(change.before.is_none().then(|| Mark::added(&change.path)));
+            marks.extend(change.after.is_none().then(Mark::removed_a_file));
         }
         for other in others {
             for merged in &self.fork(*first, *other)?.only_theirs {

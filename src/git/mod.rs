@@ -7,6 +7,7 @@ mod commit;
 mod history;
 mod index;
 mod objects;
+mod packs;
 mod program;
 mod snapshot;
 mod tree;
@@ -40,6 +41,7 @@ pub struct Repo {
 struct Store {
     shared: gix::ThreadSafeRepository,
     handles: thread_local::ThreadLocal<gix::Repository>,
+    packs: std::sync::OnceLock<packs::Packs>,
     git_dir: PathBuf,
     common_dir: PathBuf,
     hash: gix::hash::Kind,
@@ -188,8 +190,9 @@ impl Repo {
 
 impl Store {
     fn open(folder: &Path) -> Result<(PathBuf, Self)> {
+        // A clone has no `git replace` references, so honouring them would give another verdict than CI's.
         let options = |options: gix::open::Options, _| {
-            options.bail_if_untrusted(true).config_overrides(["core.deltaBaseCacheLimit=32m"])
+            options.bail_if_untrusted(true).config_overrides(["core.useReplaceRefs=false"])
         };
         let shared =
             gix::ThreadSafeRepository::discover_with_environment_overrides_opts(folder, Default::default(), options)?;
@@ -205,6 +208,7 @@ impl Store {
                 .is_some_and(|format| format.eq_ignore_ascii_case(b"reftable")),
             shallow: repo.shallow_commits()?.iter().flat_map(|commits| commits.iter().map(|id| from_gix(id))).collect(),
             handles: thread_local::ThreadLocal::new(),
+            packs: Default::default(),
             shared,
         };
         store.handles.get_or(|| repo);

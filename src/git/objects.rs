@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use gix::objs::Find;
 use rustc_hash::FxHashMap;
 
+use super::packs::Packs;
 use super::tree::Tree;
 use super::{Repo, from_gix, to_gix};
 use crate::cache::lock;
@@ -13,13 +14,44 @@ use crate::error::{Cause, Error, Result};
 use crate::id::Id;
 use crate::{files, limits};
 
-const TREE_CACHE_BYTES: usize = 48 << 20;
+const TREE_CACHE_BYTES: u64 = 16 << 20;
 
-#[derive(Default)]
+/// The values in most use, up to a size in bytes.
+pub(super) type Recent<K, V> = quick_cache::sync::Cache<K, Arc<V>, BySize, rustc_hash::FxBuildHasher>;
+
+#[derive(Clone)]
+pub(super) struct BySize;
+
+impl<K, V: AsRef<[u8]>> quick_cache::Weighter<K, Arc<V>> for BySize {
+    fn weight(&self, _: &K, value: &Arc<V>) -> u64 {
+        // A value heavier than a shard would never be kept, and a huge folder is the worst to read twice.
+        (V::as_ref(value).len() as u64 + 200).min(1 << 20)
+    }
+}
+
+pub(super) fn recent<K: Eq + std::hash::Hash, V: AsRef<[u8]>>(bytes: u64) -> Recent<K, V> {
+    let options = quick_cache::OptionsBuilder::new()
+        .shards(8)
+        .estimated_items_capacity(bytes as usize >> 10)
+        .weight_capacity(bytes)
+        .build();
+    Recent::with_options(options.expect("both capacities are set"), BySize, Default::default(), Default::default())
+}
+
+impl Default for Objects {
+    fn default() -> Self {
+        Self {
+            unstored_trees: Mutex::default(),
+            unstored_files: Mutex::default(),
+            parsed_trees: recent(TREE_CACHE_BYTES),
+        }
+    }
+}
+
 pub(super) struct Objects {
     unstored_trees: Mutex<FxHashMap<Id, Arc<Tree>>>,
     unstored_files: Mutex<FxHashMap<Id, Unstored>>,
-    parsed_trees: Mutex<(FxHashMap<Id, Arc<Tree>>, usize)>,
+    parsed_trees: Recent<Id, Tree>,
 }
 
 #[derive(Clone)]
@@ -62,7 +94,7 @@ impl Repo {
     pub(super) fn remember_tree(&self, entries: Vec<(&[u8], u32, Id)>) -> Result<Id> {
         let data = Tree::encode(entries);
         let id = self.hash(gix::objs::Kind::Tree, &data)?;
-        let tree = Arc::new(Tree::parse(data, self.hash_kind())?);
+        let tree = Arc::new(Tree::parse(data.into(), self.hash_kind())?);
         lock(&self.objects.unstored_trees).insert(id, tree);
         Ok(id)
     }
@@ -75,9 +107,14 @@ impl Repo {
                 Some(content) if !hashed || self.hash(gix::objs::Kind::Blob, &content)? == id => Ok(content),
                 _ => Err(Error::new("the file changed while it was being checked").because(Cause::Unavailable)),
             },
+            None if let Some(content) =
+                self.packed(id).filter(|content| content.len() as u64 <= limits::FILE_BYTES) =>
+            {
+                Ok(content.to_vec())
+            }
             None => match self.gix()?.try_find_header(to_gix(id)?)? {
                 Some(header) if header.size() > limits::FILE_BYTES => Err(files::too_large()),
-                _ => self.stored(id, "blob"),
+                _ => self.stored_elsewhere(id, "blob"),
             },
         }
     }
@@ -90,8 +127,8 @@ impl Repo {
     }
 
     pub(super) fn tree(&self, id: Id) -> Result<Arc<Tree>> {
-        if let Some(tree) = lock(&self.objects.parsed_trees).0.get(&id) {
-            return Ok(tree.clone());
+        if let Some(tree) = self.objects.parsed_trees.get(&id) {
+            return Ok(tree);
         }
         if let Some(tree) = lock(&self.objects.unstored_trees).get(&id) {
             return Ok(tree.clone());
@@ -100,12 +137,7 @@ impl Repo {
             return Ok(Arc::default());
         }
         let tree = Arc::new(Tree::parse(self.stored(id, "tree")?, self.hash_kind())?);
-        let (trees, bytes) = &mut *lock(&self.objects.parsed_trees);
-        if *bytes > TREE_CACHE_BYTES {
-            (*trees, *bytes) = Default::default();
-        }
-        *bytes += tree.size();
-        trees.insert(id, tree.clone());
+        self.objects.parsed_trees.insert(id, tree.clone());
         Ok(tree)
     }
 
@@ -113,7 +145,19 @@ impl Repo {
         from_gix(&gix::ObjectId::empty_tree(self.hash_kind()))
     }
 
-    pub(super) fn stored(&self, id: Id, kind: &str) -> Result<Vec<u8>> {
+    fn packed(&self, id: Id) -> Option<Arc<Vec<u8>>> {
+        let store = self.store().ok()?;
+        store
+            .packs
+            .get_or_init(|| Packs::open(&store.common_dir.join("objects/pack"), store.hash))
+            .read(&to_gix(id).ok()?)
+    }
+
+    pub(super) fn stored(&self, id: Id, kind: &str) -> Result<Arc<Vec<u8>>> {
+        self.packed(id).map_or_else(|| self.stored_elsewhere(id, kind).map(Arc::new), Ok)
+    }
+
+    fn stored_elsewhere(&self, id: Id, kind: &str) -> Result<Vec<u8>> {
         let mut content = Vec::new();
         if let Some(length) = self.gix()?.objects.try_find(&to_gix(id)?, &mut content)?.map(|object| object.data.len())
         {

@@ -1,10 +1,9 @@
 //! One folder of a snapshot, in git's own encoding.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
-use gix::objs::tree::EntryKind;
-
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::id::Id;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,7 +24,7 @@ pub(super) const FOLDER_MODE: u32 = 0o40000;
 
 #[derive(Default)]
 pub(super) struct Tree {
-    data: Vec<u8>,
+    data: Arc<Vec<u8>>,
     slots: Vec<Slot>,
     id_length: usize,
 }
@@ -44,21 +43,31 @@ fn git_order((left, left_folder): (&[u8], bool), (right, right_folder): (&[u8], 
     left[..common].cmp(&right[..common]).then_with(|| next(left, left_folder).cmp(&next(right, right_folder)))
 }
 
+impl AsRef<[u8]> for Tree {
+    fn as_ref(&self) -> &[u8] {
+        &self.data
+    }
+}
+
 impl Tree {
-    pub fn parse(data: Vec<u8>, hash: gix::hash::Kind) -> Result<Self> {
-        let id_length = hash.len_in_bytes();
-        let mut slots = Vec::with_capacity(data.len() / 40);
-        let mut entries = gix::objs::TreeRefIter::from_bytes(&data, hash);
-        while let Some(entry) = entries.next() {
-            let entry = entry?;
-            let name_end = data.len() - entries.remaining_bytes().len() - id_length - 1;
-            let kind = match entry.mode.kind() {
-                EntryKind::Tree => Kind::Folder,
-                EntryKind::Link => Kind::Link,
-                EntryKind::Commit => Kind::Submodule,
-                EntryKind::Blob | EntryKind::BlobExecutable => Kind::File,
+    pub fn parse(data: Arc<Vec<u8>>, hash: gix::hash::Kind) -> Result<Self> {
+        let (id_length, damaged) = (hash.len_in_bytes(), || Error::new("the git repository holds a damaged tree"));
+        let mut slots = Vec::with_capacity(data.len() / 32);
+        // Each entry is `MODE NAME\0ID`. A walk through history reads millions, and gix's parser takes several times as long.
+        let mut at = 0;
+        while at < data.len() {
+            let (kind, mode_length) = match data[at..] {
+                [b'1', b'0', _, _, _, _, b' ', ..] => (Kind::File, 7),
+                [b'4', _, _, _, _, b' ', ..] => (Kind::Folder, 6),
+                [b'0', b'4', _, _, _, _, b' ', ..] => (Kind::Folder, 7),
+                [b'1', b'2', _, _, _, _, b' ', ..] => (Kind::Link, 7),
+                [b'1', b'6', _, _, _, _, b' ', ..] => (Kind::Submodule, 7),
+                _ => return Err(damaged()),
             };
-            slots.push(Slot { name_start: (name_end - entry.filename.len()) as u32, name_end: name_end as u32, kind });
+            let name_start = at + mode_length;
+            let name_end = name_start + memchr::memchr(0, &data[name_start..]).ok_or_else(damaged)?;
+            at = Some(name_end + 1 + id_length).filter(|end| *end <= data.len()).ok_or_else(damaged)?;
+            slots.push(Slot { name_start: name_start as u32, name_end: name_end as u32, kind });
         }
         Ok(Self { data, slots, id_length })
     }
@@ -75,10 +84,6 @@ impl Tree {
             data.extend(id.as_bytes());
         }
         data
-    }
-
-    pub fn size(&self) -> usize {
-        self.data.len() + self.slots.len() * size_of::<Slot>() + size_of::<Self>()
     }
 
     fn key(&self, slot: Slot) -> (&[u8], bool) {
@@ -106,13 +111,20 @@ impl Tree {
 
     /// The entries that differ, as `(name, in self, in other)`.
     pub fn differences<'a>(&'a self, other: &'a Self) -> Vec<(&'a [u8], Option<Entry>, Option<Entry>)> {
-        let (mut ours, mut theirs) = (self.slots.iter().copied().peekable(), other.slots.iter().copied().peekable());
+        let (mut ours, mut theirs) = (&self.slots[..], &other.slots[..]);
         let mut found = Vec::new();
         loop {
-            let order = match (ours.peek(), theirs.peek()) {
+            let order = match (ours.first(), theirs.first()) {
                 (Some(old), Some(new)) if old.kind == new.kind && self.name_and_id(*old) == other.name_and_id(*new) => {
-                    ours.next();
-                    theirs.next();
+                    // Most of two versions of a folder is the same, so skip by bytes and not by entries.
+                    let blocks =
+                        |tree: &'a Self, slot: &Slot| tree.data[slot.name_start as usize..].as_chunks::<64>().0;
+                    let same_bytes = 64
+                        * blocks(self, old).iter().zip(blocks(other, new)).take_while(|(old, new)| old == new).count();
+                    let is_within =
+                        |slot: &Slot| (slot.name_end - old.name_start) as usize + self.id_length < same_bytes;
+                    let same = ours.partition_point(is_within).max(1);
+                    (ours, theirs) = (&ours[same..], &theirs[same..]);
                     continue;
                 }
                 (Some(old), Some(new)) => git_order(self.key(*old), other.key(*new)),
@@ -120,11 +132,48 @@ impl Tree {
                 (None, Some(_)) => Ordering::Greater,
                 (None, None) => return found,
             };
-            let old = ours.next_if(|_| order.is_le()).map(|slot| self.item(slot));
-            let new = theirs.next_if(|_| order.is_ge()).map(|slot| other.item(slot));
+            let old = order.is_le().then(|| ours.split_off_first()).flatten().map(|slot| self.item(*slot));
+            let new = order.is_ge().then(|| theirs.split_off_first()).flatten().map(|slot| other.item(*slot));
             if let Some((name, _)) = old.or(new) {
                 found.push((name, old.map(|item| item.1), new.map(|item| item.1)));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn differences_are_those_of_a_plain_comparison() {
+        let (mut random, names) =
+            (fastrand::Rng::with_seed(1), Vec::from_iter((0..200).map(|at| format!("n{}", at * at))));
+        for _ in 0..200 {
+            let [old, new] = [(); 2].map(|()| {
+                let entries = names.iter().filter_map(|name| match random.u8(..100) {
+                    0 => None,
+                    kind => Some((
+                        name.as_bytes(),
+                        if kind == 1 { 0o120000 } else { 0o100644 },
+                        Id::new(&[u8::from(kind == 2); 20]),
+                    )),
+                });
+                Tree::parse(Tree::encode(entries.collect()).into(), gix::hash::Kind::Sha1).unwrap()
+            });
+            let mut expected: Vec<_> = names
+                .iter()
+                .map(|name| (name.as_bytes(), old.find(name.as_bytes()), new.find(name.as_bytes())))
+                .collect();
+            expected.retain(|(_, before, after)| before != after);
+            expected.sort_by_key(|(name, ..)| *name);
+            assert_eq!(old.differences(&new), expected);
+        }
+    }
+
+    #[test]
+    fn a_tree_that_is_cut_short_is_an_error() {
+        let whole = Tree::encode(vec![(b"name", FOLDER_MODE, Id::new(&[1; 20]))]);
+        assert!((1..whole.len()).all(|end| Tree::parse(whole[..end].to_vec().into(), gix::hash::Kind::Sha1).is_err()));
     }
 }

@@ -17,8 +17,7 @@ fn escape(text: &str, special: &str) -> String {
 }
 
 pub fn command(kind: &str, properties: &[(&str, String)], message: &str) -> String {
-    let property =
-        |(name, value): &(&str, String)| format!("{name}={}", escape(value, "%\r\n:,"));
+    let property = |(name, value): &(&str, String)| format!("{name}={}", escape(value, "%\r\n:,"));
     let properties = properties.iter().map(property).collect::<Vec<_>>().join(",");
     format!("::{}::{}\n", format!("{kind} {properties}").trim_end(), escape(&shorten(message, MESSAGE_BYTES), "%\r\n"))
 }

@@ -81,6 +81,8 @@ fn the_verdict_is_the_same_from_every_interface_with_a_warm_or_cold_cache() {
         let cache = project.root.join(".git/pdd-hook/cache/memo");
         let kept = std::fs::read(&cache).unwrap();
         std::fs::remove_file(&cache).unwrap();
+        // Packed too, with either kind of delta.
+        project.git(&format!("-c repack.useDeltaBaseOffset={} repack -adfq", kept.len() % 2));
         assert_eq!(project.plan("--staged --all"), warm, "{step}");
         std::fs::write(cache, kept).unwrap();
         project.commit("Step");
