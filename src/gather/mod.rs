@@ -19,10 +19,10 @@ pub use scene::{Head, Scene, View};
 pub use select::find_unit;
 
 use crate::decide::order;
-use crate::decide::plan::Plan;
+use crate::decide::plan::{Level, Plan, Status};
 use crate::decide::state::Basis;
 use crate::error::Result;
-use crate::text;
+use crate::{path, text};
 
 /// Which units to report.
 #[derive(Clone, Copy)]
@@ -73,14 +73,18 @@ impl Scene<'_> {
                 text::count(cut, "unit")
             ));
         }
-        if count(|assessment| {
-            assessment.unit.strict && assessment.facts.status() != crate::decide::plan::Status::InSync
-        })
-        .is_some()
-        {
+        if count(|assessment| assessment.unit.strict && assessment.facts.status() != Status::InSync).is_some() {
             warnings.push(
                 "this project uses pdd's strict mode, whose signed records are not read; history decides".to_owned(),
             );
+        }
+        for root in &self.head.layout.on_defaults {
+            if assessments
+                .iter()
+                .any(|assessment| assessment.unit.root == *root && assessment.facts.status().level() >= Level::Drift)
+            {
+                warnings.push(format!("{} has no `contexts` map, so pdd's defaults apply", path::join(root, ".pddrc")));
+            }
         }
         if let Some(reason) = self.repo.without_git() {
             let dated = count(|unit| unit.facts.head.state.basis() == Some(Basis::Timestamp)).unwrap_or(0);

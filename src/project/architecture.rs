@@ -67,6 +67,10 @@ impl Architecture {
         self.by_name.get(&text::fold(file_name)).into_iter().flatten().map(|at| &self.modules[*at]).collect()
     }
 
+    pub fn lists(&self, prompt: &str) -> bool {
+        self.named(path::name(prompt)).iter().any(|module| module.filename == prompt)
+    }
+
     /// Whether several entries have this prompt's file name.
     pub fn is_shared(&self, prompt: &str) -> bool {
         self.named(path::name(prompt)).windows(2).any(|pair| pair[0].filepath != pair[1].filepath)

@@ -63,7 +63,11 @@ impl Discovery {
         discovery.add_unconfigured_projects(probe, prompts.iter().map(|(file, _)| file.as_str()))?;
         let mut seen = FxHashSet::default();
         for (file, entry) in prompts {
-            let Some(mut found) = discovery.unit_of(file, mapped.contains(file.as_str())) else { continue };
+            let found = match discovery.unit_of(file, mapped.contains(file.as_str())) {
+                None => discovery.listed_unit(probe, file)?,
+                found => found,
+            };
+            let Some(mut found) = found else { continue };
             if entry.kind == Kind::Link {
                 match probe.real_path("", file)? {
                     Ok(target) if probe.is_file(&target)? => found.unit.prompt = target,
@@ -162,6 +166,14 @@ impl Discovery {
             holders.iter().map(|(_, below)| (*below).to_owned()).chain([below.to_owned()]).collect();
         spellings.dedup();
         Some(Found { unit, spellings, architecture: None })
+    }
+
+    /// A prompt outside the prompts folders is a unit if the project's `architecture.json` gives its whole path.
+    fn listed_unit(&mut self, probe: &Probe<'_>, file: &str) -> Result<Option<Found>> {
+        let Some(mut found) = self.unit_of(file, true).filter(|_| !is_in_skipped_folder(file)) else { return Ok(None) };
+        found.spellings = vec![found.unit.local(file).to_owned()];
+        let folder = self.architecture_of(probe, &found)?;
+        Ok(folder.is_some_and(|folder| self.architectures[&folder].lists(&found.spellings[0])).then_some(found))
     }
 
     /// The nearest `architecture.json` at or above the prompts folder, within the project.

@@ -23,6 +23,8 @@ pub struct Layout {
     pub units: Vec<Unit>,
     pub graph: Graph,
     pub errors: Vec<ConfigError>,
+    /// The projects whose `.pddrc` configures nothing.
+    pub on_defaults: Vec<String>,
     configuration: Vec<String>,
     watched: Watched,
     #[serde(skip)]
@@ -161,6 +163,12 @@ impl Layout {
             units,
             graph,
             errors: discovery.errors,
+            on_defaults: discovery
+                .projects
+                .into_values()
+                .filter(|project| project.pddrc.is_unused)
+                .map(|project| project.root)
+                .collect(),
             configuration,
             watched: probe.into_watched(),
             is_provisional,

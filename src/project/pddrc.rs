@@ -12,6 +12,8 @@ pub const VARIABLES: [&str; 4] =
 #[derive(Default)]
 pub struct Pddrc {
     pub contexts: Vec<Context>,
+    /// It has no `contexts` key, so pdd warns and goes on with its defaults.
+    pub is_unused: bool,
 }
 
 #[derive(Default)]
@@ -46,9 +48,13 @@ impl Pattern {
 impl Pddrc {
     pub fn parse(text: &str) -> Result<Self, Invalid> {
         let document = yaml::parse(text)?;
+        if document.is_null() || document.is_object() && document.get("contexts").is_none() {
+            return Ok(Self { contexts: Vec::new(), is_unused: true });
+        }
         let contexts = document["contexts"].as_object().ok_or_else(|| Invalid::new("it needs a `contexts` map"))?;
         Ok(Self {
             contexts: contexts.iter().map(|(name, context)| Context::parse(name, context)).collect::<Result<_, _>>()?,
+            is_unused: false,
         })
     }
 

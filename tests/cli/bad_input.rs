@@ -35,7 +35,7 @@ fn bad_settings_point_at_the_line() {
 fn bad_yaml_or_json_cannot_be_checked_and_mending_it_can() {
     for (file, content, cause) in [
         (".pddrc", "contexts:\n  default: [\n", ".pddrc: did not find expected node"),
-        (".pddrc", "version: 1\n", "needs a `contexts` map"),
+        (".pddrc", "contexts: [a]\n", "needs a `contexts` map"),
         (
             ".pddrc",
             "contexts: {default: {defaults: {prompts_dir: [a]}}}",

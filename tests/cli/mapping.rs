@@ -170,3 +170,19 @@ fn configuration_as_people_save_it_gives_the_clean_result() {
     assert_eq!(project.each("/paths/code", "--all"), "pkg/b.go lib/cafe\u{301}.py");
     project.write("prompts/c_go.prompt", "C\n").run("check").exits(1);
 }
+
+#[test]
+fn a_pddrc_without_contexts_means_the_defaults_as_it_does_to_pdd() {
+    let project = Project::calc();
+    project.write(".pddrc", "version: 1\n").commit("Configure");
+    project.run("check").says_nothing();
+    project.hotfix().run("check").exits(0).says("code_ahead").says(".pddrc has no `contexts` map");
+}
+
+#[test]
+fn a_prompt_beside_its_code_is_a_unit_if_the_architecture_lists_it() {
+    let project = Project::repository();
+    project.write("architecture.json", r#"[{"filename": "lib/a/api_python.prompt", "filepath": "lib/a/client.py"}]"#);
+    project.write("lib/a/api_python.prompt", "Write.\n").write("lib/b/api_python.prompt", "Not listed.\n");
+    assert_eq!(project.write("lib/a/client.py", "pass\n").each("/paths/code", "--all"), "lib/a/client.py");
+}
