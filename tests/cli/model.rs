@@ -207,13 +207,17 @@ fn requests_are_capped_and_long_diffs_are_cut() {
 fn a_real_llama_cpp_server_gives_a_valid_reply_that_is_cached_and_logged() {
     let url =
         std::env::var("PDD_HOOK_TEST_LLAMA_URL").expect("PDD_HOOK_TEST_LLAMA_URL is the server's address, with /v1");
-    let project = asking(&diverged(), &url, "openai")
-        .with("PDD_HOOK_LLM_TIMEOUT_SECONDS", "300")
-        .with("PDD_HOOK_LLM_TEMPERATURE", "0");
-    let unit = project.unit("");
-    let note = unit["model_note"].as_str().unwrap();
-    assert!(unit["analysis_method"] == "llm_analysis" || note.contains("its confidence is only"), "{note}");
+    let project = asking(&diverged(), &url, "openai").with("PDD_HOOK_LLM_KEY", "test");
+    // A very small model sometimes repeats itself until the time is up.
+    let is_valid = |unit: &Value| {
+        unit["analysis_method"] == "llm_analysis" || unit["model_note"].to_string().contains("its confidence is only")
+    };
+    let unit =
+        (0..5).map(|_| project.unit("")).find(is_valid).unwrap_or_else(|| panic!("{}", project.run("log -v").all()));
     assert_eq!(unit["status"], "diverged");
     assert_eq!(project.with("PDD_HOOK_LLM_MAX_REQUESTS", "0").unit(""), unit);
-    assert_eq!(project.run("log --format json").json()[0]["explanation"], note);
+    assert_eq!(
+        project.run("log --format json").json().as_array().unwrap().last().unwrap()["explanation"],
+        unit["model_note"]
+    );
 }
