@@ -16,6 +16,7 @@ mod output;
 mod properties;
 mod repository_forms;
 mod scenarios;
+mod stored_formats;
 mod support;
 mod sync;
 mod sync_crashes;

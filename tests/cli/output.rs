@@ -73,13 +73,11 @@ fn the_log_tells_a_units_history_and_leaves_the_working_tree_clean() {
 }
 
 #[test]
-fn the_log_is_bounded_and_a_version_1_record_stays_readable() {
-    let record = r#"{"version":1,"time":"2027-01-01T00:00:00Z","source":"check","prompt":"p","event":"decision","status":"new","origin":"introduced","changed_files":[],"next_operation":"auto-deps","analysis_method":"heuristic","confidence":1.0,"reason":"r","explanation":null}"#;
+fn the_log_is_bounded() {
     let project = Project::calc();
-    project
-        .write(".git/pdd-hook/log.1.jsonl", "oldest")
-        .write(".git/pdd-hook/log.jsonl", record.to_owned() + &"\n".repeat(5 << 20));
     project.hotfix().run("check").exits(0);
+    project.write(".git/pdd-hook/log.1.jsonl", "oldest").append(".git/pdd-hook/log.jsonl", &"\n".repeat(5 << 20));
+    project.ask_for_validation().run("check").exits(1);
     assert!(project.read(".git/pdd-hook/log.jsonl").len() < 1000);
-    project.run("log").says("p  new, next auto-deps").says("code_ahead").omits("warning");
+    project.run("log").says("code_ahead").says("diverged").omits("warning");
 }
