@@ -36,6 +36,11 @@ pub fn fold(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
 }
 
+/// Whether two texts differ at most in how their accents are encoded.
+pub fn reads_the_same(left: &[u8], right: &[u8]) -> bool {
+    left == right || matches!([left, right].map(str::from_utf8), [Ok(left), Ok(right)] if left.nfc().eq(right.nfc()))
+}
+
 /// One word of a shell command.
 pub fn shell_word(word: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || "_-./:=@+,".contains(c);

@@ -51,7 +51,6 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     for (unit, status) in units {
         let file = &unit.fingerprints[0];
         let obstacle = match () {
-            () if status == Status::Orphaned => Some("it has no prompt"),
             () if unit.strict => Some("pdd's strict mode uses signed records"),
             () if !written.insert(file) => Some("its fingerprint has the same name as another's"),
             () => None,
@@ -66,7 +65,7 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
         }
         let annotation = Annotation {
             accepted: Some(arguments.reason.clone()),
-            context: scene.head.context_hash(unit)?,
+            context: if status == Status::Orphaned { String::new() } else { scene.head.context_hash(unit)? },
             holds_hand_edits: true,
             example_is_generated: false,
         };

@@ -65,7 +65,11 @@ fn hooks(repo: &Repo) -> Vec<Item> {
         match hooks.inspect(hook) {
             Found::Ours => item(Level::Fine, format!("{hook} is installed"), None),
             Found::Manager { name, runs_us: true } => item(Level::Fine, format!("{hook} runs through {name}"), None),
-            Found::Manager { name, .. } => problem(&format!("belongs to {name}, which does not run pdd-hook")),
+            Found::Manager { name, .. } => item(
+                Level::Conflict,
+                format!("{hook} belongs to {name}, which does not run pdd-hook"),
+                "`pdd-hook install` prints what to add to its configuration".to_owned(),
+            ),
             Found::Damaged(cause) => problem(&format!("cannot run: {cause}")),
             _ if is_managed => item(
                 Level::Note,

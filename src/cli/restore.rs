@@ -15,6 +15,7 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     let unit = scene.confirm(&scene.head, find_unit(&scene, &arguments.unit)?)?;
     install::hide_working_files(scene.repo)?;
     match sync::restore(scene.repo, &unit) {
+        Ok(files) if files.is_empty() => terminal::say("the stopped sync had written nothing, and is dropped"),
         Ok(files) => files.iter().for_each(|file| terminal::say(format!("restored {file}"))),
         Err(error) if error.cause == Cause::Locked => return Err(error),
         Err(error) => {

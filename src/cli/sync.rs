@@ -50,12 +50,15 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     let scene = working_scene(repo)?;
     let (repo, is_named) = (scene.repo, !arguments.units.is_empty());
-    let report = scene.report(if is_named {
+    let mut report = scene.report(if is_named {
         Scope::Named(&arguments.units)
     } else {
         arguments.including.as_deref().map_or(Scope::All, Scope::Including)
     })?;
     report.plan.warnings.iter().for_each(|warning| terminal::warn(warning));
+    for (entry, assessment) in report.plan.units.iter_mut().zip(&report.assessments) {
+        sync::reconsider(&scene, &assessment.unit, entry)?;
+    }
     let is_due = |entry: &UnitPlan| {
         entry.needs_work()
             || (is_named || arguments.including.is_some()) && entry.status != Status::InSync

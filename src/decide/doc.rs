@@ -34,6 +34,7 @@ pub struct Doc {
     pub bytes: Vec<u8>,
     pub lines: Vec<Line>,
     counts: OnceCell<FxHashMap<u64, i32>>,
+    pair_counts: OnceCell<FxHashMap<[u64; 2], i32>>,
     pub(super) vocabulary: OnceCell<FxHashMap<u64, u32>>,
     pub(super) shape: OnceCell<u64>,
 }
@@ -44,6 +45,12 @@ pub struct Line {
     /// Counted from 1, blank lines included.
     pub number: u32,
     span: Range<u32>,
+}
+
+impl PartialEq for Line {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash
+    }
 }
 
 impl Doc {
@@ -82,11 +89,37 @@ impl Doc {
         counts.get(&hash).copied().unwrap_or(0)
     }
 
+    /// How often these two lines stand one after the other.
+    pub fn count_of_pair(&self, pair: &[Line]) -> i32 {
+        let counts = self.pair_counts.get_or_init(|| {
+            let mut counts = FxHashMap::with_capacity_and_hasher(self.lines.len(), FxBuildHasher);
+            self.lines.windows(2).for_each(|pair| *counts.entry([pair[0].hash, pair[1].hash]).or_default() += 1);
+            counts
+        });
+        counts.get(&[pair[0].hash, pair[1].hash]).copied().unwrap_or(0)
+    }
+
+    /// The less indented lines above a line, nearest first: the function, class or list item that holds it.
+    pub fn lines_enclosing(&self, index: usize) -> impl Iterator<Item = &[u8]> {
+        const REACH: usize = 300;
+        let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
+        let mut level = indent(self.text(&self.lines[index]));
+        let above = self.lines[index.saturating_sub(REACH)..index].iter().rev().map(|line| self.text(line));
+        above
+            .map_while(move |line| {
+                let encloses = (level > 0).then(|| indent(line) < level && line.iter().any(u8::is_ascii_alphabetic))?;
+                level = if encloses { indent(line) } else { level };
+                Some(encloses.then(|| &line[..line.len().min(200)]))
+            })
+            .flatten()
+    }
+
     pub fn same_as(&self, other: &Self) -> bool {
         let points_to = |pointer: &Self, real: &Self| {
             text::lfs_hash(&pointer.bytes).is_some_and(|hash| hash == hex::encode(Sha256::digest(&real.bytes)))
         };
-        self.lines.len() == other.lines.len() && self.texts().eq(other.texts())
+        self.lines.len() == other.lines.len()
+            && self.texts().zip(other.texts()).all(|(left, right)| text::reads_the_same(left, right))
             || points_to(self, other)
             || points_to(other, self)
     }

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Doc;
 use super::delta::Delta;
 use super::judge::{self, Answer, Syntax};
+use super::undo::Versions;
 use crate::text;
 
 /// The part of a hand edit that a step undid.
@@ -17,11 +18,16 @@ pub struct Loss {
     pub was_removal: bool,
     /// For each line: its hash, and how often it occurred while the edit stood.
     counts: Vec<(u64, i32)>,
+    /// Set if the lines are gone only from their place: the file before and after the edit.
+    displaced: Option<(Rc<Doc>, Rc<Doc>)>,
 }
 
 impl Loss {
     /// Whether a later version has the edit again.
     pub fn is_mended_in(&self, later: &Doc) -> bool {
+        if let Some((original, edited)) = &self.displaced {
+            return undone_lines(Versions { original, edited }, later).is_empty();
+        }
         let restored = |(hash, count): &&(u64, i32)| {
             if self.was_removal { later.count(*hash) <= *count } else { later.count(*hash) >= *count }
         };
@@ -37,6 +43,12 @@ fn hash((doc, index): &Line<'_>) -> u64 {
 
 fn content<'a>((doc, index): &Line<'a>) -> &'a [u8] {
     doc.text(&doc.lines[*index])
+}
+
+fn undone_lines<'a>(versions: Versions<'a>, later: &Doc) -> Vec<Line<'a>> {
+    let hunks =
+        versions.edited.hunks_since(versions.original).into_iter().filter(|hunk| versions.is_undone(hunk, later));
+    hunks.flat_map(|hunk| hunk.after).map(|index| (versions.edited, index as usize)).collect()
 }
 
 /// Pairs of neighbouring tokens, which survive reformatting and small changes to a line.
@@ -80,13 +92,27 @@ impl<'a> Site<'a> {
             || share_in(token_pairs(step.added(), syntax)) >= 0.85
     }
 
-    /// Whether the hand edit went as part of a much larger piece of code, whose removal the prompt asks for.
-    fn is_asked_for(&self, gone: usize, prompt: &Delta, after: &Rc<Doc>) -> bool {
+    /// Whether the hand edit went with its function, or a much larger piece of code, whose removal the prompt asks for.
+    fn is_asked_for(&self, gone: &[Line<'_>], prompt: &Delta, after: &Rc<Doc>) -> bool {
         let with_the_piece = || Doc::new(bstr::join("\n", after.texts().chain(self.removed.iter().map(content))));
-        self.removed.len() >= 2 * gone + 8
+        let holder = gone.first().and_then(|(doc, index)| doc.lines_enclosing(*index).next());
+        let is_deleted = self.added.is_empty() && self.removed.iter().any(|line| Some(content(line)) == holder);
+        (is_deleted || self.removed.len() >= 2 * gone.len() + 8)
             && judge::judge(prompt, &Delta::between(vec![(with_the_piece().into(), after.clone())])).answer
                 == Answer::Agree
     }
+}
+
+fn is_undone(edit: &Delta, step: &Delta) -> bool {
+    edit.spans.iter().zip(&step.spans).all(|((original, edited), (_, after))| {
+        edited.hunks_since(original).iter().all(|hunk| Versions { original, edited }.is_undone(hunk, after))
+    })
+}
+
+/// Whether a step puts back all that a hand edit changed, and adds something else too.
+pub fn reverts_in_passing(edit: &Delta, step: &Delta) -> bool {
+    let replaced: FxHashSet<_> = edit.removed().map(|line| hash(&line)).collect();
+    step.added().any(|line| !replaced.contains(&hash(&line))) && is_undone(edit, step)
 }
 
 /// `edit` is the hand edit, `step` the later change to the code, and `prompt` what the prompt has said since the edit.
@@ -103,8 +129,18 @@ pub fn find(edit: &Delta, step: &Delta, prompt: &Delta, syntax: Syntax) -> Optio
     let added: Vec<_> = edit.added().filter(is_code).collect();
     let standing: Vec<_> =
         added.iter().copied().filter(|line| before.count(hash(line)) > original.count(hash(line))).collect();
-    let gone: Vec<_> =
+    let mut gone: Vec<_> =
         standing.iter().copied().filter(|line| after.count(hash(line)) < before.count(hash(line))).collect();
+    // New code can have the same lines as a fix that it drops.
+    let lost_a_neighbour = |(doc, index): &Line<'_>| {
+        let around = &doc.lines[index.saturating_sub(1)..(index + 2).min(doc.lines.len())];
+        around.windows(2).any(|pair| after.count_of_pair(pair) < before.count_of_pair(pair))
+    };
+    let is_displaced = !most_of(&gone, standing.len()) && standing.iter().any(lost_a_neighbour);
+    if is_displaced {
+        gone = undone_lines(Versions { original, edited }, after);
+        gone.retain(|line| standing.iter().any(|other| other.1 == line.1));
+    }
     let removed: Vec<_> =
         edit.removed().filter(is_code).filter(|line| before.count(hash(line)) <= edited.count(hash(line))).collect();
     let back: Vec<_> =
@@ -115,7 +151,8 @@ pub fn find(edit: &Delta, step: &Delta, prompt: &Delta, syntax: Syntax) -> Optio
     let is_gone = 2 * standing.len() >= added.len() && most_of(&gone, standing.len());
     let is_by_accident = || {
         let site = Site::of(&gone, before, after);
-        (is_reverted || !site.reworks(&gone, step, syntax)) && !site.is_asked_for(gone.len(), prompt, after)
+        (is_reverted || !site.reworks(&gone, step, syntax) || is_undone(edit, step))
+            && !site.is_asked_for(&gone, prompt, after)
     };
     let is_wiped = if was_removal { is_reverted } else { is_gone && is_by_accident() };
     if !is_wiped || judge::is_cosmetic(edit, syntax) || judge::judge(prompt, edit).answer == Answer::Agree {
@@ -126,5 +163,6 @@ pub fn find(edit: &Delta, step: &Delta, prompt: &Delta, syntax: Syntax) -> Optio
         lines: shown.iter().map(|line| text::shorten(&text::decode(content(line)), 200).into_owned()).collect(),
         counts: shown.iter().map(|line| (hash(line), before.count(hash(line)))).collect(),
         was_removal,
+        displaced: is_displaced.then(|| (original.clone(), edited.clone())),
     })
 }

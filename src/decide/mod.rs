@@ -8,6 +8,7 @@ pub mod loss;
 pub mod order;
 pub mod plan;
 pub mod state;
+pub mod undo;
 pub mod verdict;
 
 pub use doc::{Doc, Docs};

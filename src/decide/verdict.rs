@@ -5,7 +5,7 @@ use super::plan::{
     SyncKind, SyncPointView, UnitPlan,
 };
 use super::state::{Basis, Standing, State};
-use crate::project::{Fault, Rule, Unit};
+use crate::project::{Fault, Rule, Unit, settings};
 use crate::text::{self, shell_path};
 
 /// What one snapshot and its history show.
@@ -203,6 +203,13 @@ impl Facts {
         if self.needs_trailer {
             advice.push(trailer_advice(unit));
         }
+        if self.base.is_none() && unit.code.rule == Rule::Inferred && !self.changed.contains(&Part::Code) {
+            advice.push(format!(
+                "if {} is not this prompt's code, add a mapping to {}",
+                unit.code.path,
+                settings::FILE
+            ));
+        }
         let command = match status {
             Status::InSync => None,
             Status::Broken => {
@@ -212,21 +219,18 @@ impl Facts {
                 Some(format!("pdd-hook explain {}", shell_path(&unit.prompt)))
             }
             Status::Orphaned => {
-                advice.push(format!(
-                    "to keep it as hand-written code, commit with the trailer: PDD-Sync: {}",
-                    unit.name()
-                ));
+                advice.push(format!("to keep it as hand-written code: {}", accept_command(&unit.prompt)));
                 Some(format!("git rm {}", shell_path(&unit.code.path)))
             }
             Status::Overwritten => {
                 advice.push(format!(
-                    "that puts the edit back; if you meant to drop it: {}",
+                    "that merges the edit back in; if you meant to drop it: {}",
                     accept_command(&unit.prompt)
                 ));
                 let (code, commit) =
                     (shell_path(&unit.code.path), self.lost_edits.iter().find_map(|lost| lost.commit.as_ref()));
                 commit.map(|CommitView { id, .. }| {
-                    format!("git add {code} && git diff {id:.9}~ {id:.9} -- {code} | git apply --3way")
+                    format!("git add {code} && git diff-tree -p {id:.9}~ {id:.9} -- {code} | git apply --3way")
                 })
             }
             Status::Diverged => {

@@ -11,6 +11,7 @@ use crate::decide::{Doc, Docs};
 use crate::error::{Cause, Result};
 use crate::files;
 use crate::id::Id;
+use crate::project::fingerprint::{self, Fingerprint};
 use crate::project::{Fault, Unit};
 
 const OPEN_EDITS_LISTED: usize = 5;
@@ -168,7 +169,14 @@ impl<'a> Assessor<'a> {
     fn orphan(&self, unit: &Unit) -> Result<Option<Assessment>> {
         let scene = self.scene;
         let unit = scene.confirm(&scene.base, unit)?.into_owned();
-        let is_accepted = Timeline::new(scene, &unit, self.docs)?.is_named(|name| scene.accepted.contains(name), true);
+        let mut is_accepted =
+            Timeline::new(scene, &unit, self.docs)?.is_named(|name| scene.accepted.contains(name), true);
+        let record = scene
+            .record(&scene.head, &unit.fingerprints[0])?
+            .and_then(|id| fingerprint::parse::<Fingerprint>(scene.repo, id));
+        if let Some(record) = record.filter(Fingerprint::is_acceptance) {
+            is_accepted |= record.matches_prompt(scene.head.files, &unit.root, &unit.prompt)?;
+        }
         let is_kept =
             scene.head.files.file(&unit.code.path)?.is_some() && scene.base.files.file(&unit.code.path)?.is_some();
         let merged_in = scene

@@ -55,21 +55,20 @@ impl Walk<'_> {
         let docs = self.timeline.docs;
         let (prompt_edit, Some(code_edit)) = self.rules.edits(step)? else { return Ok(Vec::new()) };
         let has_new_fingerprint = step.stamps.iter().any(|stamp| stamp.is_new && stamp.matches_prompt);
-        if prompt_edit.is_none() && !has_new_fingerprint {
-            // Code alone is a regeneration only if it catches up with a prompt that was waiting for it.
-            let state = self.state(&point.at)?;
-            if !state.sync.is_some_and(|sync| sync.commit == step.commit && matches!(sync.basis, Basis::Agreed(_))) {
-                return Ok(Vec::new());
-            }
+        let is_code_alone = prompt_edit.is_none() && !has_new_fingerprint;
+        // Code alone is a regeneration only if a prompt was waiting for it.
+        if is_code_alone && self.state(&parent.at)?.prompt_edits.is_empty() {
+            return Ok(Vec::new());
         }
-        let code = Delta::of(&[code_edit], docs)?;
-        let mut losses = Vec::new();
+        let sync = self.state(&point.at)?.sync.filter(|sync| sync.commit == step.commit);
+        let catches_up = sync.is_some_and(|sync| matches!(sync.basis, Basis::Agreed(_)));
+        let (code, mut losses) = (Delta::of(&[code_edit], docs)?, Vec::new());
         for (edit, prompt_then) in self.unrecorded_edits(parent)? {
             let prompt = Delta::between(vec![(docs.doc(prompt_then)?, docs.doc(step.after.prompt)?)]);
-            losses.extend(
-                loss::find(&Delta::of(&[edit], docs)?, &code, &prompt, self.rules.syntax)
-                    .map(|loss| (edit.commit, loss)),
-            );
+            let lines = Delta::of(&[edit], docs)?;
+            if !is_code_alone || catches_up || loss::reverts_in_passing(&lines, &code) {
+                losses.extend(loss::find(&lines, &code, &prompt, self.rules.syntax).map(|loss| (edit.commit, loss)));
+            }
         }
         Ok(losses)
     }

@@ -60,7 +60,9 @@ impl Commit {
 /// A trailer counts on any line, because squashing moves it into the middle of the message.
 fn accepted_units(message: &str) -> Vec<String> {
     let values = message.lines().filter_map(|line| line.split_once(':'));
-    let values = values.filter(|(key, _)| key.trim().eq_ignore_ascii_case("pdd-sync")).map(|(_, value)| value);
+    let values = values
+        .filter(|(key, _)| key.trim_matches([' ', '\t', '*', '-']).eq_ignore_ascii_case("pdd-sync"))
+        .map(|(_, value)| value);
     let names = values
         .flat_map(|value| value.split(',').chain([value]))
         .flat_map(|part| part.split_whitespace().chain([part.trim()]));
@@ -146,6 +148,7 @@ mod tests {
     fn trailers_count_in_any_letter_case_and_place() {
         assert_eq!(accepted_units("Fix\r\n\r\n    pdd-SYNC : Calc\r\n\r\nMore text"), ["calc"]);
         assert!(accepted_units("Fix\n\nPDD-Sync: a,./src/b.py").contains(&"src/b.py".to_owned()));
+        assert_eq!(accepted_units("Squash\n\n* PDD-Sync: calc"), ["calc"]);
         assert!(accepted_units("Explain the PDD-Sync: calc trailer\n\nPDD-Sync:").is_empty());
     }
 }

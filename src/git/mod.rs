@@ -82,17 +82,27 @@ impl Repo {
                 (holding(".git").or(holding(".pddrc")).unwrap_or(&folder).to_owned(), Err(reason))
             }
         };
-        let cache = store.as_ref().map_or_else(|_| Cache::default(), Store::open_cache);
-        Ok(Self {
+        let mut repo = Self {
             root,
-            cache,
+            cache: Cache::default(),
             may_download: true,
             store,
             objects: Default::default(),
             commits: Default::default(),
             history: Default::default(),
             index: Default::default(),
-        })
+        };
+        repo.cache = repo.open_cache();
+        Ok(repo)
+    }
+
+    fn open_cache(&self) -> Cache {
+        let Ok(store) = &self.store else { return Cache::default() };
+        // Another build may decide differently, and a deeper clone has another history.
+        let build = std::env::current_exe().and_then(std::fs::metadata).map_or(0, |binary| binary.len());
+        let cuts: Vec<_> =
+            store.shallow.iter().filter(|id| self.commit(**id).is_ok_and(|commit| commit.parents.is_empty())).collect();
+        Cache::open(store.common_dir.join("pdd-hook/cache/memo"), &(env!("CARGO_PKG_VERSION"), build, cuts))
     }
 
     /// Why git cannot be used here, if it cannot.
@@ -213,11 +223,5 @@ impl Store {
         };
         store.handles.get_or(|| repo);
         Ok((root, store))
-    }
-
-    fn open_cache(&self) -> Cache {
-        // Another build may decide differently, and a deeper clone has another history.
-        let build = std::env::current_exe().and_then(std::fs::metadata).map_or(0, |binary| binary.len());
-        Cache::open(self.common_dir.join("pdd-hook/cache/memo"), &(env!("CARGO_PKG_VERSION"), build, &self.shallow))
     }
 }

@@ -1,5 +1,6 @@
 //! Gets the base, and as much history as the sync points need, after a checkout of depth 1.
 
+use crate::cache::Cache;
 use crate::environment::variable;
 use crate::error::{Error, Result};
 use crate::gather::{Head, Scene, Scope};
@@ -56,6 +57,8 @@ pub fn deepen(
 ) -> Result<Option<String>> {
     let mut depths = DEPTHS.into_iter();
     while repo.is_shallow() {
+        // A cached answer would not show that its walk met the cut.
+        repo.cache = Cache::default();
         if let Ok(head) = head_of(repo) {
             let scene = Scene::new(repo, head)?;
             if !scene.wants_more_history(&scene.report(scope)?) {

@@ -36,7 +36,8 @@ const MANAGERS: [Manager; 5] = [
         name: "husky",
         signs: &["husky.sh", "# husky"],
         configuration: &[".husky/pre-commit"],
-        snippet: "pdd-hook hook pre-commit",
+        snippet: "pdd-hook hook pre-commit\n\nand to .husky/post-merge and .husky/post-rewrite:\n\n\
+                  pdd-hook hook post-merge \"$@\"\npdd-hook hook post-rewrite \"$@\"",
     },
     Manager {
         name: "prek",

@@ -136,7 +136,14 @@ impl<'r> Hooks<'r> {
         }
         hide_working_files(self.repo)?;
         let binary = dunce::canonicalize(std::env::current_exe()?)?.to_string_lossy().replace('\\', "/");
-        HOOKS.iter().map(|hook| self.install_one(hook, &binary)).collect()
+        let is_in_checkout =
+            self.folder.starts_with(&self.repo.root) && !self.folder.starts_with(self.repo.common_dir()?);
+        let note = "core.hooksPath is in the working tree, so git sees these files; if you commit them, others need pdd-hook on PATH";
+        HOOKS
+            .iter()
+            .map(|hook| self.install_one(hook, &binary))
+            .chain(is_in_checkout.then(|| Ok(note.to_owned())))
+            .collect()
     }
 
     fn refuse_shared_folder(&self) -> Result<()> {

@@ -38,6 +38,7 @@ impl<'a> Inferrer<'a> {
     fn is_free(&self, unit: &Unit, file: &str) -> bool {
         !self.claimed.contains(file)
             && !is_in_skipped_folder(file)
+            && !path::segments(unit.local(file)).any(|folder| matches!(folder, "vendor" | "third_party"))
             && self.discovery.project_of(file).is_some_and(|project| project.root == unit.root)
     }
 

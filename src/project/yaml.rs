@@ -21,7 +21,12 @@ impl Invalid {
     }
 
     pub fn to_error(&self, path: &str, text: &str) -> Error {
-        let error = Error::new(&self.message).about(path);
+        let mut error = Error::new(&self.message).about(path);
+        // The parser's own words do not name these, and an editor does not show them.
+        let is_unseen = |line: &str| line.trim_start_matches(' ').starts_with('\t') || line.contains('\u{a0}');
+        if let Some(at) = text.lines().position(is_unseen).filter(|_| !path.ends_with(".json")) {
+            error = error.help(format!("line {} has a tab or a no-break space; YAML needs plain spaces", at + 1));
+        }
         match self.line {
             Some(line) => error.at_line(path, text, line),
             None => error,

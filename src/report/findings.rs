@@ -45,22 +45,31 @@ pub(super) fn concerns(unit: &UnitPlan, audience: Audience) -> bool {
     }
 }
 
+/// Why a unit is broken, without the file and line.
+fn fault_of(unit: &UnitPlan) -> &str {
+    unit.reason.split_once(": ").map_or(&unit.reason, |(_, fault)| fault)
+}
+
 pub fn group(plan: &Plan, audience: Audience) -> Vec<Finding<'_>> {
     let units: Vec<_> = plan.units.iter().filter(|unit| concerns(unit, audience)).collect();
-    let mut includers: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut reached: FxHashMap<&str, usize> = FxHashMap::default();
     for include in
         units.iter().filter(|unit| unit.status == Status::ContextChanged).flat_map(|unit| &unit.changed_includes)
     {
-        *includers.entry(include).or_default() += 1;
+        *reached.entry(include).or_default() += 1;
+    }
+    for unit in units.iter().filter(|unit| unit.status == Status::Broken) {
+        *reached.entry(fault_of(unit)).or_default() += 1;
     }
     let (mut findings, mut positions) = (Vec::<Finding<'_>>::new(), FxHashMap::default());
     for unit in units {
-        let widest = unit.changed_includes.iter().rev().max_by_key(|include| includers.get(include.as_str()));
+        let widest = unit.changed_includes.iter().rev().max_by_key(|include| reached.get(include.as_str()));
         let (cause, command) = match (unit.status, widest) {
-            (Status::ContextChanged, Some(include)) if includers[include.as_str()] > 1 => (
+            (Status::ContextChanged, Some(include)) if reached[include.as_str()] > 1 => (
                 format!("the included file {include} changed"),
                 Some(format!("pdd-hook sync --including {}", shell_path(include))),
             ),
+            (Status::Broken, _) if reached[fault_of(unit)] > 3 => (fault_of(unit).to_owned(), unit.command.clone()),
             (Status::InSync | Status::CoEdited, _) => (unit.reason.clone(), None),
             _ => (unit.reason.clone(), unit.command.clone()),
         };

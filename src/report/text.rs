@@ -57,16 +57,22 @@ fn write_finding(out: &mut String, finding: &Finding<'_>, audience: Audience, bl
     let prompts: Vec<_> = finding.units.iter().map(|unit| unit.prompt.clone()).collect();
     match &finding.units[..] {
         [unit] => lines.extend(details(unit)),
-        _ if audience == Audience::Everything => lines.extend(prompts.iter().map(|prompt| format!("- {prompt}"))),
+        _ if audience == Audience::Everything => lines.extend(finding.units.iter().map(|unit| {
+            let inferred =
+                if unit.paths.inferred { format!(" (inferred: {})", unit.paths.code) } else { String::new() };
+            format!("- {}{inferred}", unit.prompt)
+        })),
         _ => lines.push(some_of(&prompts)),
     }
-    for line in lines {
-        let _ = writeln!(out, "  {}", printable(&line));
+    // This advice comes before its command.
+    let needs_merging = first.status == Status::Diverged && first.next_operation == Operation::ManualMerge;
+    for line in lines.iter().chain(first.advice.iter().filter(|_| needs_merging)) {
+        let _ = writeln!(out, "  {}", printable(line));
     }
     if let Some(command) = &finding.command {
         let _ = writeln!(out, "  run: {BOLD}{}{BOLD:#}", printable(command));
     }
-    for unit in &finding.units {
+    for unit in finding.units.iter().filter(|_| !needs_merging) {
         // A hook runs before the commit message exists, so a trailer cannot unblock it.
         let accept = accept_command(&unit.prompt);
         let can_accept = matches!(unit.status, Status::PromptAhead | Status::CodeAhead) && blocks(unit);

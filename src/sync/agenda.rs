@@ -24,7 +24,8 @@ pub struct Holdings {
     pub has_other_examples: bool,
 }
 
-pub fn steps(entry: &UnitPlan, holdings: &Holdings) -> Vec<Step> {
+/// `left_over` are the steps that a stopped sync did not get to.
+pub fn steps(entry: &UnitPlan, holdings: &Holdings, left_over: &[Step]) -> Vec<Step> {
     use Operation::{AutoDeps, Crash, Example, Generate, Test, Update, Verify};
     let generates =
         matches!(entry.status, Status::New | Status::PromptAhead | Status::ContextChanged | Status::Diverged);
@@ -35,14 +36,17 @@ pub fn steps(entry: &UnitPlan, holdings: &Holdings) -> Vec<Step> {
     let steps = [
         (Step::Pdd(AutoDeps), is_planned(AutoDeps) && holdings.has_other_examples),
         (Step::Pdd(Generate), generates),
-        (Step::Pdd(Update), entry.status == Status::CodeAhead || generates && !entry.manual_edits.is_empty()),
+        (
+            Step::Pdd(Update),
+            matches!(entry.status, Status::CodeAhead | Status::Diverged) || generates && !entry.manual_edits.is_empty(),
+        ),
         (Step::Pdd(Example), writes_example),
         (Step::RunExample, has_example && (generates || writes_example || is_planned(Verify) || is_planned(Crash))),
         (Step::Pdd(Verify), has_example && is_planned(Verify)),
         (Step::Pdd(Test), writes_tests),
         (Step::RunTests, holdings.is_runnable && (holdings.has_tests || writes_tests)),
     ];
-    steps.into_iter().filter(|(_, is_due)| *is_due).map(|(step, _)| step).collect()
+    steps.into_iter().filter(|(step, is_due)| *is_due || left_over.contains(step)).map(|(step, _)| step).collect()
 }
 
 /// pdd's own estimates, in US dollars.

@@ -68,7 +68,7 @@ pub fn restore(repo: &Repo, unit: &Unit) -> Result<Vec<String>> {
     for journal in journals(repo, &unit.prompt) {
         let mut journal = journal?;
         record::recover(repo, unit, &mut journal)?;
-        if journal.before != journal.after || journal.is_restored {
+        if journal.before != journal.after || journal.is_restored || !journal.is_finished {
             wrote = Some(journal).filter(|journal| !journal.is_restored);
             break;
         }
@@ -95,7 +95,7 @@ pub fn restore(repo: &Repo, unit: &Unit) -> Result<Vec<String>> {
     for (file, before) in &written {
         journal.put(&repo.root, file, before)?;
     }
-    (journal.is_finished, journal.is_restored) = (true, true);
+    (journal.is_finished, journal.is_restored, journal.steps) = (true, !written.is_empty(), Vec::new());
     journal.save()?;
     Ok(written.into_iter().map(|(file, _)| file).collect())
 }

@@ -1,19 +1,19 @@
 //! Checks what an operation produced, and stages as much of it as loses no hand-written work.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::agenda::Step;
 use super::journal::{Journal, Rejected};
-use super::keep;
 use super::pdd::{Outcome, Slot};
+use super::{keep, keep_prompt};
+use crate::decide::Doc;
 use crate::decide::delta::Delta;
+use crate::decide::judge::{self, Answer};
 use crate::decide::plan::Operation;
 use crate::decide::verdict::accept_command;
-use crate::decide::{Doc, judge};
 use crate::error::{Error, Result};
-use crate::project::{Unit, tags};
-use crate::text::{self, count, shell_path};
+use crate::project::Unit;
+use crate::text::{count, shell_path};
 
 pub struct Integration<'a> {
     pub root: &'a Path,
@@ -33,7 +33,7 @@ impl Journal {
             "what `{operation}` wrote drops hand edits to {file} that will not merge back, so the file is as you left it"
         );
         Ok(Error::new(message).help(format!(
-            "compare: git diff --no-index {} {}; then either merge by hand and run `{}`, or take the generated version: pdd-hook sync --take-generated {}",
+            "compare: git diff --no-index {} {}; then either merge by hand and run `{}`, or take the generated version: pdd-hook sync --take-generated {}; to try again, first run `pdd-hook restore`",
             shell_path(file),
             shell_path(&shown.to_string_lossy()),
             accept_command(&self.prompt),
@@ -45,6 +45,10 @@ impl Journal {
     pub fn mark_recorded(&mut self, unit: &Unit) {
         (self.generated, self.built_from, self.has_open_edits) =
             (self.known(&unit.code.path), self.known(&unit.prompt), false);
+    }
+
+    pub fn has_hand_edits(&self, unit: &Unit) -> Result<bool> {
+        Ok(!keep::is_same(&self.load(&self.generated)?, &self.load(&self.known(&unit.code.path))?))
     }
 
     pub fn add_first(&mut self, operation: Operation) {
@@ -167,7 +171,9 @@ impl Integration<'_> {
 
     fn take_update(&mut self, produced: &[u8]) -> Result<bool> {
         let (unit, own) = (self.unit, self.known(&self.unit.prompt)?);
-        let Some(kept) = self.keeping_requests(&own, produced)? else {
+        let earlier =
+            self.journal.load(&self.journal.prompt_before_edits.clone().or(self.journal.known(&unit.prompt)))?;
+        let Some(kept) = keep_prompt::protect(&earlier, &own, produced) else {
             return Err(self.reject(&unit.prompt, produced)?);
         };
         if keep::is_same(&own, &kept) {
@@ -184,28 +190,17 @@ impl Integration<'_> {
             (self.journal.built_from, self.journal.has_open_edits) = (Some(self.journal.store(&kept)?), false);
             self.journal.steps.insert(1, Step::Pdd(Operation::Generate));
         } else {
+            let generated = self.journal.generated.clone();
+            let change =
+                |old: Vec<u8>, new: Vec<u8>| Delta::between(vec![(Doc::new(old).into(), Doc::new(new).into())]);
+            let edits = change(self.journal.load(&generated)?, self.known(&unit.code.path)?);
             self.journal.mark_recorded(unit);
+            if judge::judge(&change(own, kept), &edits).answer == Answer::Unrelated {
+                self.journal.generated = generated;
+                self.notes.push("the new prompt may not describe the hand edits, so they stay protected".to_owned());
+            }
         }
         Ok(true)
-    }
-
-    /// `update` may reword a prompt, but not drop its includes or what the user has just asked for.
-    fn keeping_requests(&self, own: &[u8], produced: &[u8]) -> Result<Option<Vec<u8>>> {
-        let includes = |prompt: &[u8]| {
-            tags::scan(&text::decode(prompt))
-                .includes
-                .into_iter()
-                .map(|include| include.target)
-                .collect::<BTreeSet<_>>()
-        };
-        let earlier =
-            self.journal.load(&self.journal.prompt_before_edits.clone().or(self.journal.known(&self.unit.prompt)))?;
-        let requests = Delta::between(vec![(Doc::new(earlier.clone()).into(), Doc::new(own.to_vec()).into())]);
-        let kept = match judge::is_covered(&requests, &Doc::new(produced.to_vec())) {
-            true => Some(produced.to_vec()),
-            false => keep::protect(&earlier, own, produced).map(|(kept, _)| kept),
-        };
-        Ok(kept.filter(|kept| includes(own).is_subset(&includes(kept))))
     }
 
     /// crash, verify and fix may change the code, a generated example, and a test that this sync wrote.

@@ -27,6 +27,8 @@ pub struct Journal {
     pub is_finished: bool,
     pub is_restored: bool,
     pub steps: Vec<Step>,
+    /// The ids of the prompt and the code in HEAD when the sync began.
+    pub committed: [Option<String>; 2],
     /// The files that held nothing but generated text when the sync began, with that version.
     pub pristine: BTreeMap<String, String>,
     /// The user's own version of each file that the sync has seen: what `restore` brings back.

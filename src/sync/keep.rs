@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use imara_diff::Hunk;
 
 use crate::decide::Doc;
+use crate::decide::undo::Versions;
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -39,19 +40,13 @@ fn missing_edits(generated: &Doc, edited: &Doc, rewritten: &Doc) -> Vec<Hunk> {
         .into_iter()
         .flat_map(|hunk| hunk.before)
         .for_each(|index| is_dropped[index as usize] = true);
+    let versions = Versions { original: generated, edited };
     let is_missing = |hunk: &Hunk| {
-        let added = &edited.lines[hunk.after.start as usize..hunk.after.end as usize];
-        let occurrences = |doc: &Doc| {
-            doc.lines
-                .windows(added.len())
-                .filter(|block| block.iter().zip(added).all(|(left, right)| left.hash == right.hash))
-                .count()
-        };
-        // A block that was only moved is still there, whole.
-        let is_lost =
-            hunk.after.clone().any(|index| is_dropped[index as usize]) && occurrences(rewritten) < occurrences(edited);
+        let is_lost = hunk.after.clone().any(|index| is_dropped[index as usize]) && !versions.is_moved(hunk, rewritten);
         let removed = &generated.lines[hunk.before.start as usize..hunk.before.end as usize];
-        is_lost || removed.iter().any(|line| rewritten.count(line.hash) > edited.count(line.hash))
+        is_lost
+            || versions.is_undone(hunk, rewritten)
+            || removed.iter().any(|line| rewritten.count(line.hash) > edited.count(line.hash))
     };
     edited.hunks_since(generated).into_iter().filter(is_missing).collect()
 }
@@ -108,6 +103,17 @@ mod tests {
         assert_eq!(kept("abcde", "abde", "abcdeN").unwrap(), "abdeN");
         assert_eq!(kept("abcde", "aXYbcde", "abcdeXY").unwrap(), "abcdeXY");
         assert_eq!(kept("abcde", "abXcde", "abXNcde").unwrap(), "abXNcde");
+    }
+
+    #[test]
+    fn an_edit_counts_by_its_place() {
+        assert_eq!(kept("abcde", "acbde", "abcdeN").unwrap(), "acbdeN");
+        let (plain, guarded) = ("def mean(xs):\n  return sum(xs)\n", "def mean(xs):\n  assert xs\n  return sum(xs)\n");
+        let feature = "def largest(xs):\n  assert xs\n  return max(xs)\n";
+        for join in [|old, new| format!("{old}{new}"), |old, new| format!("{new}{old}")] {
+            let (kept, _) = protect(plain.as_bytes(), guarded.as_bytes(), join(plain, feature).as_bytes()).unwrap();
+            assert_eq!(kept.to_str_lossy(), join(guarded, feature));
+        }
     }
 
     #[test]

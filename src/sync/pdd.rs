@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
+use bstr::ByteSlice;
+
 use super::lock::Lock;
 use super::process::{self, Finished};
 use crate::decide::plan::Operation;
@@ -25,6 +27,9 @@ pub fn locate(root: &Path) -> Result<PathBuf> {
     let beside = || which::which_in("pdd", std::env::current_exe().ok()?.parent(), root).ok();
     which::which_global("pdd").ok().or_else(beside).ok_or_else(|| Error::new("pdd was not found").help(help))
 }
+
+/// Starts the name of a copy that pdd writes.
+pub const NEW_PREFIX: &str = ".pdd-hook-new.";
 
 /// What an operation reads or writes in place of a user's file.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -90,6 +95,7 @@ pub struct Call<'a> {
     pub inputs: Vec<(Slot, Vec<u8>)>,
     /// A test file that exists: for `fix`, the one that fails.
     pub test: Option<String>,
+    pub has_hand_edits: bool,
 }
 
 pub struct Outcome {
@@ -181,6 +187,10 @@ impl Call<'_> {
             // Wiring would import the copy into the user's `__init__.py`.
             .env("PDD_SKIP_WIRING", "1")
             .stdin(lock.as_input()?);
+        // pdd refuses output that drops a hand-written function, which would keep us from putting it back.
+        if self.has_hand_edits {
+            command.env("PDD_SKIP_PUBLIC_SURFACE_GATE", "1");
+        }
         // pdd stages files, so it gets an index of its own.
         if let Some(index) = repo.index_file() {
             if index.exists() {
@@ -201,7 +211,8 @@ impl Call<'_> {
         for slot in [Slot::Prompt, Slot::Code, Slot::Example, Slot::Test] {
             if place(slot)?.metadata().and_then(|file| file.modified()).is_ok_and(|time| time != SystemTime::UNIX_EPOCH)
             {
-                outputs.extend(files::read(&place(slot)?)?.map(|content| (slot, content)));
+                // The model is told the copy's name, and may quote it.
+                outputs.extend(files::read(&place(slot)?)?.map(|content| (slot, content.replace(NEW_PREFIX, ""))));
             }
         }
         let cost = total_cost(&files::read(&place(Slot::Cost)?)?.unwrap_or_default());

@@ -2,9 +2,9 @@
 
 use super::agenda::Step;
 use super::journal::Journal;
+use super::pdd;
 use super::process::Finished;
 use super::project_run::counted;
-use super::{keep, pdd};
 use crate::decide::plan::Operation;
 use crate::error::Result;
 use crate::gather::{Head, Scene};
@@ -16,8 +16,10 @@ use crate::project::fingerprint::{self, Annotation, Fingerprint, RunReport};
 /// Backs up every fingerprint and run report that pdd may write or delete: it names them in more than one way.
 pub fn guard(repo: &Repo, unit: &Unit, journal: &mut Journal) -> Result<()> {
     let folders: Vec<_> = path::segments(path::parent(unit.local(&unit.declared_prompt))).collect();
-    let names = (0..=folders.len())
-        .map(|start| [&folders[start..], &[path::name(&unit.basename), &unit.language]].concat().join("_"));
+    let leaves = [path::name(&unit.basename).to_owned(), format!("{}{}", pdd::NEW_PREFIX, path::name(&unit.basename))];
+    let names = (0..=folders.len()).flat_map(|start| {
+        leaves.each_ref().map(|leaf| [&folders[start..], &[leaf, &unit.language]].concat().join("_"))
+    });
     let usual = names.flat_map(|name| {
         [".json", "_run.json"].map(|ending| path::join(&unit.root, &format!(".pdd/meta/{name}{ending}")))
     });
@@ -74,10 +76,7 @@ pub fn stamp(repo: &Repo, unit: &Unit, journal: &mut Journal) -> Result<()> {
             .map(|unit| scene.head.context_hash(unit))
             .transpose()?
             .unwrap_or_default(),
-        holds_hand_edits: !keep::is_same(
-            &journal.load(&journal.generated)?,
-            &journal.load(&journal.known(&unit.code.path))?,
-        ),
+        holds_hand_edits: journal.has_hand_edits(unit)?,
         example_is_generated: journal.example_is_generated,
     };
     let fingerprint = Fingerprint::take(scene.head.files, unit, command, annotation)?;

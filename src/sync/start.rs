@@ -1,10 +1,10 @@
 //! How a unit's sync begins: where a stopped one left off, or afresh from the plan.
 
 use super::agenda::{self, Holdings, Step};
-use super::backups;
 use super::journal::Journal;
 use super::pdd::{Call, Slot};
 use super::project_run::Runner;
+use super::{backups, keep, sequel};
 use crate::decide::Docs;
 use crate::decide::plan::{Operation, Status, UnitPlan};
 use crate::error::Result;
@@ -72,6 +72,11 @@ fn earlier_prompt(scene: &Scene<'_>, assessment: &Assessment, mut prompt: Vec<u8
     Ok(prompt)
 }
 
+/// The steps of a stopped sync that the user has built on.
+fn left_over(scene: &Scene<'_>, unit: &Unit) -> Result<Vec<Step>> {
+    Ok(sequel::last_word(scene, unit)?.map(|last| last.steps).unwrap_or_default())
+}
+
 pub fn new_journal(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment) -> Result<Journal> {
     let (repo, unit, holdings) = (scene.repo, &assessment.unit, holdings(scene, &assessment.unit)?);
     let (mut generated, mut built_from) = (
@@ -85,18 +90,28 @@ pub fn new_journal(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment)
             stamp.records_generation() && stamp.code_hash == last.generated && last.generated.is_some()
         })
     };
-    if let Some(last) = backups::journals(repo, &unit.prompt).flatten().take(8).find(stamped_by) {
-        let is_newer_than_git = generated.is_none() || !repo.stores(&last.load(&last.generated)?);
-        if is_newer_than_git {
-            (generated, built_from) = (Some(last.load(&last.generated)?), Some(last.load(&last.built_from)?));
-        }
+    let is_newer_than_git =
+        |last: &Journal| generated.is_none() || last.load(&last.generated).is_ok_and(|code| !repo.stores(&code));
+    let last = sequel::last_word(scene, unit)?.filter(|last| last.generated.is_some());
+    let last = last
+        .or_else(|| backups::journals(repo, &unit.prompt).flatten().take(8).find(stamped_by).filter(is_newer_than_git));
+    let code = scene.head.files.read_checked_out(&unit.code.path)?;
+    if let Some(last) = last.filter(|_| code.is_some()) {
+        (generated, built_from) = (Some(last.load(&last.generated)?), Some(last.load(&last.built_from)?));
+    }
+    // Generated code is ahead too if its request was taken out of the prompt. Then the sync point shows by how much.
+    if entry.status == Status::CodeAhead
+        && generated.as_ref().zip(code).is_some_and(|(generated, code)| keep::is_same(generated, &code))
+    {
+        generated = assessment.versions[1].0.map(|id| repo.blob(id)).transpose()?;
     }
 
     let mut journal = backups::begin(repo, &unit.prompt);
     for file in [&unit.prompt, &unit.code.path, &unit.example.path, &unit.test.path] {
         journal.observe(&repo.root, file)?;
     }
-    journal.steps = agenda::steps(entry, &holdings);
+    journal.steps = agenda::steps(entry, &holdings, &left_over(scene, unit)?);
+    journal.committed = sequel::committed_versions(scene, unit)?;
     journal.generated = generated.map(|content| journal.store(&content)).transpose()?;
     journal.prompt_before_edits = built_from.as_ref().map(|content| journal.store(content)).transpose()?;
     journal.built_from = match built_from {
@@ -120,14 +135,10 @@ pub fn new_journal(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment)
 /// The commands that a sync of the unit would run if nothing failed, and their estimated cost.
 pub fn preview(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment) -> Result<(Vec<String>, f64)> {
     let unit = &assessment.unit;
-    let steps = match backups::journals(scene.repo, &unit.prompt)
-        .next()
-        .transpose()?
-        .filter(|last| can_resume(scene.repo, unit, last))
-    {
-        Some(stopped) => stopped.steps,
-        None if entry.status == Status::InSync || entry.needs_a_person() => Vec::new(),
-        None => agenda::steps(entry, &holdings(scene, unit)?),
+    let steps = match backups::journals(scene.repo, &unit.prompt).next().transpose()? {
+        Some(stopped) if can_resume(scene.repo, unit, &stopped) => stopped.steps,
+        _ if entry.status == Status::InSync || entry.needs_a_person() => Vec::new(),
+        _ => agenda::steps(entry, &holdings(scene, unit)?, &left_over(scene, unit)?),
     };
     let (runner, tests) = (Runner::new(&scene.settings, unit), unit.tests().collect::<Vec<_>>());
     let test = unit.tests().find(|test| scene.repo.root.join(test).is_file());
@@ -139,6 +150,7 @@ pub fn preview(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment) -> 
                 operation,
                 inputs: Vec::from_iter(has_code.then(|| (Slot::Earlier, Vec::new()))),
                 test: test.cloned(),
+                has_hand_edits: false,
             }
             .command_line(),
             agenda::estimate(operation),

@@ -10,7 +10,7 @@ use super::lock::Lock;
 use super::pdd::{Call, Slot};
 use super::process::Finished;
 use super::project_run::Runner;
-use super::{Budget, backups, keep, record, start};
+use super::{Budget, backups, keep, record, sequel, start};
 use crate::decide::plan::{Operation, Status};
 use crate::decide::state::Basis;
 use crate::error::{Error, Result};
@@ -55,10 +55,11 @@ impl Session<'_> {
         } else if !resumes {
             llm::review(repo, &mut report, llm::Caller::Command);
         }
-        let (Some(entry), Some(assessment)) = (report.plan.units.first(), report.assessments.first()) else {
+        let (Some(entry), Some(assessment)) = (report.plan.units.first_mut(), report.assessments.first()) else {
             return Err(Error::new("its prompt is gone"));
         };
-        log::write_findings(repo, "sync", &report.plan.units);
+        sequel::reconsider(&scene, &assessment.unit, entry)?;
+        log::write_findings(repo, "sync", std::slice::from_ref(entry));
         // The user may have accepted the unit since its sync stopped.
         let is_accepted = matches!(
             assessment.facts.head.state.basis(),
@@ -159,8 +160,7 @@ impl UnitSync<'_> {
         // Nothing is written over an example or a test that the user has made, and `update` needs an edit to record.
         let keeps_example = journal.known(&unit.example.path).is_some() && !journal.example_is_generated;
         let has_test = journal.known(&unit.test.path).is_some();
-        let is_pure = journal.generated.is_some()
-            && keep::is_same(&journal.load(&journal.generated)?, &journal.load(&journal.known(&unit.code.path))?);
+        let is_pure = journal.generated.is_some() && !journal.has_hand_edits(unit)?;
         let is_moot = |step: &Step| {
             matches!(
                 (step, keeps_example, has_test, is_pure),
@@ -204,7 +204,13 @@ impl UnitSync<'_> {
             })
         };
         let test = self.tests().into_iter().find(names_it).or(self.tests().first().copied()).cloned();
-        let call = Call { unit, operation, inputs: self.inputs(operation, failure)?, test };
+        let call = Call {
+            unit,
+            operation,
+            inputs: self.inputs(operation, failure)?,
+            test,
+            has_hand_edits: self.journal.has_hand_edits(unit)?,
+        };
         let estimate = agenda::estimate(operation);
         budget.reserve(estimate).map_err(|error| error.about(&format!("`{operation}` was not started")))?;
         self.say(format!("{operation} ..."));

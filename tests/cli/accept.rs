@@ -132,3 +132,13 @@ fn strict_mode_is_said_and_history_decides() {
     project.hotfix().stamp("test").run("check").says("code_ahead").says("strict mode");
     project.run("accept calc --reason fine").exits(0).says("PDD-Sync: calc");
 }
+
+#[test]
+fn accept_lets_orphaned_code_through_the_gate() {
+    let project = Project::calc();
+    project.write(".pdd-hook.yaml", "fail_on: {hook: drift}\n").commit("Gate");
+    project.run("install").exits(0);
+    project.remove(PROMPT).try_git("commit -qam Keep").exits(1).says("orphaned").says("pdd-hook accept");
+    project.run(&format!("accept {PROMPT} --reason 'by hand from now on'")).exits(0);
+    project.commit("Keep").says_nothing();
+}

@@ -28,6 +28,7 @@ fn bad_settings_point_at_the_line() {
         .says("unknown field `llm_url`")
         .says(".pdd-hook.yaml:2");
     project.write(".pdd-hook.yaml", "ignore: ['a[']\n").run("check").exits(2).says("unclosed character class");
+    project.write(".pdd-hook.yaml", "fail_on:\n\thook: drift\n").run("check").exits(2).says("line 2 has a tab");
     project.write(".pdd-hook.yaml", "# Nothing yet\n").run("check").says_nothing();
 }
 

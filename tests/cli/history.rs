@@ -189,3 +189,36 @@ fn s29_a_repository_that_cannot_be_read_is_a_folder() {
         project.hotfix().write(file, content).run("check").exits(0).says("code_ahead").says("by fingerprint");
     }
 }
+
+#[test]
+fn s31_a_fix_is_lost_even_if_new_code_has_the_same_lines() {
+    let project = Project::calc();
+    project.hotfix().commit("Fix");
+    let remainder = format!("\n\ndef remainder(a, b):\n{HOTFIX}    return a % b\n");
+    project
+        .append(PROMPT, "remainder(a, b) returns the remainder.\n")
+        .drop_hotfix()
+        .append(CODE, &remainder)
+        .commits_as("overwritten");
+    project.hotfix().commit("Put it back");
+    assert_ne!(project.status("--base HEAD~2"), "overwritten");
+}
+
+#[test]
+fn s31_any_regeneration_for_a_waiting_prompt_can_overwrite_but_a_plain_revert_does_not() {
+    let project = Project::calc();
+    project.hotfix().commit("Fix");
+    project.append(PROMPT, "Keep a record of each call.\n").commit("Ask");
+    assert_eq!(project.drop_hotfix().status(""), "prompt_ahead");
+    project.append(CODE, "\n\nHISTORY = []\n").commits_as("overwritten");
+}
+
+#[test]
+fn a_fix_may_go_with_its_function() {
+    let project = Project::calc();
+    project.hotfix().commit("Fix");
+    project
+        .replace(PROMPT, "divide(a, b) returns the quotient.\n", "")
+        .write(CODE, "def add(a, b):\n    return a + b\n")
+        .commits_as("co_edited");
+}

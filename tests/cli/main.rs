@@ -20,4 +20,5 @@ mod stored_formats;
 mod support;
 mod sync;
 mod sync_crashes;
+mod sync_sequels;
 mod sync_with_pdd;

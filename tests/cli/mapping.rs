@@ -186,3 +186,17 @@ fn a_prompt_beside_its_code_is_a_unit_if_the_architecture_lists_it() {
     project.write("lib/a/api_python.prompt", "Write.\n").write("lib/b/api_python.prompt", "Not listed.\n");
     assert_eq!(project.write("lib/a/client.py", "pass\n").each("/paths/code", "--all"), "lib/a/client.py");
 }
+
+#[test]
+fn a_new_prompt_that_adopts_an_old_file_says_so_and_never_takes_a_vendored_one() {
+    let project = Project::calc();
+    project.write("lib/utils.py", "pass\n").write("vendor/x/six.py", "pass\n").commit("Old");
+    project
+        .write("prompts/utils_python.prompt", "Write.\n")
+        .write("prompts/six_python.prompt", "Write.\n")
+        .git("add -A");
+    project
+        .run("hook pre-commit")
+        .says("if lib/utils.py is not this prompt's code")
+        .says("new prompts/six_python.prompt");
+}

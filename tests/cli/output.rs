@@ -81,3 +81,8 @@ fn the_log_is_bounded() {
     assert!(project.read(".git/pdd-hook/log.jsonl").len() < 1000);
     project.run("log").says("code_ahead").says("diverged").omits("warning");
 }
+
+#[test]
+fn one_deleted_include_is_one_finding() {
+    insta::assert_snapshot!(troubled().remove("context/style.md").run("check auth billing cart db").exits(1).all());
+}

@@ -462,3 +462,10 @@ fn comments_formatting_and_upkeep_make_no_conflict() {
             .commits_as("code_ahead");
     });
 }
+
+#[test]
+fn s18_another_encoding_of_an_accent_is_no_edit() {
+    let project = Project::calc();
+    project.append(PROMPT, "For the caf\u{e9}.\n").commit("Name it\n\nPDD-Sync: calc");
+    project.replace(PROMPT, "\u{e9}", "e\u{301}").commits_as("in_sync");
+}

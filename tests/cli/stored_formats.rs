@@ -15,7 +15,7 @@ fn a_version_1_journal_is_resumed_and_restored() {
         r#"{{"version": 1, "prompt": "{PROMPT}", "is_finished": false, "is_restored": false,
         "steps": [{{"pdd": "update"}}, "run_example", "run_tests"], "pristine": {{"{CODE}": "{generated}"}},
         "before": {{"{PROMPT}": "{prompt}", "{CODE}": "{generated}"}}, "after": {{"{PROMPT}": "{prompt}", "{CODE}": "{code}"}},
-        "writing": {{}}, "records": {{}}, "generated": "{generated}", "built_from": "{prompt}", "prompt_before_edits": null,
+        "committed": [null, null], "writing": {{}}, "records": {{}}, "generated": "{generated}", "built_from": "{prompt}", "prompt_before_edits": null,
         "has_open_edits": true, "is_context_only": false, "example_is_generated": false, "own_test": null,
         "rejected": null, "took_generated": false}}"#
     );

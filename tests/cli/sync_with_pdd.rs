@@ -81,12 +81,12 @@ fn a_code_edit_reaches_the_prompt() {
 #[ignore = "needs pdd"]
 fn s08_a_model_that_drops_the_hotfix_does_not_lose_it() {
     let project = Project::calc();
-    project.hotfix().commit("Survive zero");
+    project.hotfix().replace(CODE, "def divide(a, b)", "def divide(a, b, strict=False)").commit("Survive zero");
     let without_fix = CODE_TEXT.replace("    return a + b", &format!("{VALIDATION}    return a + b"));
     let updated = project.ask_for_validation().read(PROMPT) + "Dividing by zero gives infinity.\n";
     let (project, model) = with_model(&project, &[("generate", &without_fix), ("update", &updated)]);
     project.run("sync calc").exits(0).says("put back 1 hand edit");
-    assert_eq!(project.git("diff --cached").stdout, "");
+    assert!(project.git("diff --cached").stdout.is_empty() && project.read(CODE).contains("strict=False"));
     project.syncs("calc").says("nothing to sync");
     assert!(
         project.read(CODE).contains(VALIDATION)

@@ -3,7 +3,7 @@
 //! People and `pdd update` often write a prompt after the code. Such an edit asks for nothing,
 //! so it cannot conflict with a later edit to the code.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words;
 use crate::decide::Doc;
@@ -27,7 +27,9 @@ fn coverage(prompt: &Delta, code: &Doc) -> f32 {
     let mut wanted: FxHashMap<u64, (f32, u32)> = FxHashMap::default();
     for (term, _) in added {
         let occurrences = vocabulary.get(&term).copied().unwrap_or(0);
-        let weight = 1.0 / (1.0 + occurrences.saturating_sub(1) as f32 / 8.0).sqrt();
+        // A request names the same things as the rest of the prompt, so it is the new words that tell.
+        let is_familiar = prompt.spans.first().is_some_and(|(old, _)| words::vocabulary(old).contains_key(&term));
+        let weight = if is_familiar { 0.3 } else { 1.0 } / (1.0 + occurrences.saturating_sub(1) as f32 / 8.0).sqrt();
         if words::is_identifier(term) {
             // A name that the code lacks is the clearest sign of a request.
             wanted.insert(term, (if occurrences == 0 { 5.0 } else { 2.0 * weight }, 0));
@@ -73,6 +75,15 @@ fn coverage(prompt: &Delta, code: &Doc) -> f32 {
         best = best.max(covered);
     }
     best / total
+}
+
+/// How many of the different words in some lines a file lacks, and how many there are.
+pub fn words_missing<'a>(lines: impl IntoIterator<Item = &'a [u8]>, file: &Doc) -> (usize, usize) {
+    let mut terms = FxHashSet::default();
+    lines.into_iter().for_each(|line| {
+        words::for_each_term(line, |term| terms.extend((!words::has_several_words(term)).then_some(term)))
+    });
+    (terms.iter().filter(|term| !words::vocabulary(file).contains_key(term)).count(), terms.len())
 }
 
 pub fn is_covered(prompt: &Delta, code: &Doc) -> bool {

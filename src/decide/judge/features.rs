@@ -3,7 +3,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words;
-use crate::decide::Doc;
 use crate::decide::delta::Delta;
 
 pub const FEATURES: usize = 16;
@@ -25,7 +24,7 @@ impl<'a> Side<'a> {
         let mut last = None;
         for (doc, index) in delta.added().chain(delta.removed()) {
             if last.replace(index).is_none_or(|last| last + 1 != index) {
-                enclosing_lines(doc, index).for_each(|line| words::for_each_term(line, |term| _ = nearby.insert(term)));
+                doc.lines_enclosing(index).for_each(|line| words::for_each_term(line, |term| _ = nearby.insert(term)));
             }
         }
         nearby.extend(balance.keys());
@@ -43,21 +42,6 @@ impl<'a> Side<'a> {
         let total = self.occurrences(term) + (-change).max(0) as u32;
         (change.unsigned_abs() as f32 / total.max(1) as f32).min(1.0)
     }
-}
-
-/// The less indented lines above a line: the function, class or list item that holds it.
-fn enclosing_lines(doc: &Doc, index: usize) -> impl Iterator<Item = &[u8]> {
-    const REACH: usize = 300;
-    let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
-    let mut level = indent(doc.text(&doc.lines[index]));
-    let above = doc.lines[index.saturating_sub(REACH)..index].iter().rev().map(|line| doc.text(line));
-    above
-        .map_while(move |line| {
-            let encloses = (level > 0).then(|| indent(line) < level && line.iter().any(u8::is_ascii_alphabetic))?;
-            level = if encloses { indent(line) } else { level };
-            Some(encloses.then(|| &line[..line.len().min(200)]))
-        })
-        .flatten()
 }
 
 /// `None` if the prompt's edit has no word to look for.

@@ -8,7 +8,7 @@ mod features;
 mod syntax;
 mod words;
 
-pub use coverage::is_covered;
+pub use coverage::{is_covered, words_missing};
 pub use features::{FEATURES, features};
 pub use syntax::{Syntax, for_each_token, is_cosmetic};
 

@@ -146,10 +146,21 @@ pub fn for_each_token(mut text: &[u8], syntax: Syntax, mut found: impl FnMut(&[u
     }
 }
 
+fn without_list_number(line: &[u8]) -> &[u8] {
+    let item = line.trim_ascii_start();
+    match &item[item.iter().take_while(|byte| byte.is_ascii_digit()).count()..] {
+        [b'.' | b')', b' ', rest @ ..] => rest,
+        _ => line,
+    }
+}
+
 fn shape(doc: &Doc, syntax: Syntax) -> u64 {
     *doc.shape.get_or_init(|| {
         let mut hasher = rustc_hash::FxHasher::default();
-        let text = bstr::join("\n", doc.texts());
+        let text = bstr::join(
+            "\n",
+            doc.texts().map(|line| if syntax == Syntax::Prose { without_list_number(line) } else { line }),
+        );
         for_each_token(&text, syntax, |token| hasher.write(token));
         hasher.finish()
     })
@@ -176,6 +187,7 @@ mod tests {
             "def f(a,b):\n  return g('x', a)\n",
             "def f(a, b):  # it's new\n    \"\"\"Doc.\"\"\"\n    return g(\n        \"x\",\n        a,\n    )\n"
         ));
+        assert!(cosmetic("prompt", "1. Add.\n2. Divide.", "- Add.\n- Divide."));
         assert!(cosmetic("ts", "const a = [1,2]", "/** Doc. */\nconst a = [\n  1, // one\n  2,\n];\n"));
         assert!(cosmetic("prompt", "Add. <include>a.md</include>", "<pdd-reason>Sums.</pdd-reason>\nAdd. <!-- b -->"));
         assert!(cosmetic(

@@ -1,0 +1,78 @@
+//! A sync that follows another whose result is not committed, and an `update` that cannot be trusted.
+
+use crate::support::Project;
+use crate::support::calc::*;
+use crate::sync::diverged;
+
+#[test]
+fn a_request_and_a_fix_after_an_uncommitted_sync_are_both_taken_up() {
+    let (new, existing) = (Project::repository().with_stand_in(), Project::calc().with_stand_in());
+    new.write(".pddrc", PDDRC).write(PROMPT, "");
+    for project in [new, existing] {
+        project.request("audit_trail").request("retry_limit").run("sync calc").exits(0);
+        project.request("metrics").append(CODE, "EPSILON = 1e-9\n").syncs("--yes");
+        assert!(project.read(CODE).contains("metrics = True") && project.read(PROMPT).contains("EPSILON"));
+    }
+}
+
+#[test]
+fn an_edit_after_a_stopped_sync_keeps_its_remaining_steps() {
+    let project = Project::repository().with_stand_in();
+    project
+        .write(".pddrc", PDDRC)
+        .write(PROMPT, "Support logging.\n")
+        .home()
+        .write("before-example", "rm \"$script\"; exit 1");
+    project.run("sync calc").exits(1);
+    project.append(CODE, "EPSILON = 1e-9\n").syncs("calc");
+    assert_eq!(project.calls(), "generate example update example test");
+}
+
+#[test]
+fn undoing_one_side_of_a_sync_is_not_stamped_over() {
+    let project = Project::calc().with_stand_in();
+    project.request("logging").run("sync calc").exits(0);
+    project.write(PROMPT, PROMPT_TEXT).syncs("calc");
+    assert!(project.read(PROMPT).contains("logging"));
+    project.request("metrics").run("sync calc").exits(0);
+    project.remove(CODE).syncs("calc");
+    assert!(project.read(CODE).contains("metrics"));
+}
+
+#[test]
+fn restore_drops_a_rejected_generation_so_that_it_can_be_tried_again() {
+    let project = diverged();
+    project.home().write("forgetful", CODE_TEXT.replace("a / b", "a // b"));
+    project.run("sync calc").exits(1).says("pdd-hook restore");
+    project.forgetful().run("restore calc").exits(0).says("dropped");
+    project.syncs("calc");
+}
+
+#[test]
+fn an_update_that_says_nothing_of_the_fix_leaves_it_protected() {
+    let project = Project::calc().with_stand_in();
+    project
+        .hotfix()
+        .home()
+        .write("after-update", "rm \"$script\"; sed 's/a calculator/an arithmetic/' \"$prompt\" >\"$output\"");
+    project.syncs("calc").says("stay protected");
+    project.request("logging").forgetful().syncs("calc");
+    assert!(project.read(CODE).contains(HOTFIX));
+}
+
+#[test]
+fn an_update_may_not_drop_a_request_a_tag_or_most_of_the_prompt() {
+    let project = diverged();
+    project.request("metrics").request("unicode").home().write("after-update", "sed -i /metrics/d \"$output\"");
+    let run = project.run("sync calc");
+    assert!(project.read(PROMPT).contains("Support metrics.") && run.code < 2, "{}", run.all());
+
+    let many_words: String = (100..200).map(|code| format!("Handle status {code}.\n")).collect();
+    for (addition, dropped) in [("<shell>date</shell>\n", "shell"), (&many_words, "status")] {
+        let project = Project::calc().with_stand_in();
+        project.append(PROMPT, addition).commit("More\n\nPDD-Sync: calc");
+        project.hotfix().home().write("after-update", format!("sed -i /{dropped}/d \"$output\""));
+        project.run("sync calc").exits(1).says("as you left it");
+        assert!(project.read(PROMPT).ends_with(addition));
+    }
+}
