@@ -1,6 +1,5 @@
 //! Scores a language model on the written cases.
 
-use pdd_hook::decide::Doc;
 use pdd_hook::decide::delta::Delta;
 use pdd_hook::decide::judge::{self, Answer};
 use pdd_hook::decide::plan::{Operation, Status};
@@ -11,9 +10,7 @@ use pdd_hook::terminal;
 use crate::cases::{self, Case, Label};
 
 fn ask(settings: &Settings, case: &Case) -> Result<Operation> {
-    let [prompt, code] = [&case.prompt, &case.code].map(|[old, new]| {
-        Delta::between(vec![(Doc::new(old.clone().into()).into(), Doc::new(new.clone().into()).into())])
-    });
+    let [prompt, code] = [&case.prompt, &case.code].map(|[old, new]| Delta::of_texts(old.clone(), new.clone()));
     let status =
         if judge::judge(&prompt, &code).answer == Answer::Unrelated { Status::Diverged } else { Status::CoEdited };
     let [prompt, code] = [prompt, code].map(|delta| delta.spans[0].1.patch_since(&delta.spans[0].0));

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use pdd_hook::decide::Docs;
 use pdd_hook::decide::delta::Delta;
 use pdd_hook::decide::judge::{self, Answer, FEATURES, Syntax};
-use pdd_hook::decide::{Doc, Docs};
 use pdd_hook::error::{Error, Result};
 use pdd_hook::gather::DocStore;
 use pdd_hook::git::Repo;
@@ -48,8 +48,7 @@ impl Pair {
 
 /// The agreeing and unrelated cases. Words alone cannot show a contradiction.
 pub fn from_cases() -> Vec<Pair> {
-    let delta =
-        |[old, new]: [String; 2]| Delta::between(vec![(Doc::new(old.into()).into(), Doc::new(new.into()).into())]);
+    let delta = |[old, new]: [String; 2]| Delta::of_texts(old, new);
     let cases = cases::all().into_iter().filter(|case| case.label != Label::Contradictory);
     cases
         .map(|case| Pair::new(case.label == Label::Agreeing, &delta(case.prompt), &delta(case.code), case.name))

@@ -25,6 +25,10 @@ impl Delta {
         Ok(Self::between(runs.map(span).collect::<Result<_>>()?))
     }
 
+    pub fn of_texts(old: impl Into<Vec<u8>>, new: impl Into<Vec<u8>>) -> Self {
+        Self::between(vec![(Doc::new(old.into()).into(), Doc::new(new.into()).into())])
+    }
+
     pub fn between(spans: Vec<(Rc<Doc>, Rc<Doc>)>) -> Self {
         let middles: Vec<_> = spans.iter().map(|(old, new)| differing_middles(old, new)).collect();
         let mut balance: FxHashMap<u64, i32> = FxHashMap::default();

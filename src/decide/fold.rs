@@ -97,11 +97,16 @@ impl Rules<'_> {
         let Some(before) = step.before else {
             let basis = if step.is_cut { Basis::Cut } else { Basis::FirstCommit };
             let trusted = || step.stamps.iter().filter(|stamp| stamp.is_ours || step.is_cut);
-            return Ok(match (trusted().find(edited_after_generation), trusted().find(asks_for_more)) {
-                (Some(_), _) => ahead_of_generated(step, basis, None),
-                (_, Some(_)) if !step.is_cut => ahead_of_code(step, basis, None),
-                _ => State::synced(step.commit, basis),
-            });
+            return Ok(
+                match (
+                    trusted().find(edited_after_generation),
+                    trusted().find(|stamp| stamp.is_new && stamp.prompt_was_edited),
+                ) {
+                    (Some(_), _) => ahead_of_generated(step, basis, None),
+                    (_, Some(_)) if !step.is_cut => ahead_of_code(step, basis, None),
+                    _ => State::synced(step.commit, basis),
+                },
+            );
         };
         let (prompt_edit, code_edit) = self.edits(step)?;
         let passive = step.stamps.iter().find(|stamp| stamp.vouches());

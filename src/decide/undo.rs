@@ -14,11 +14,17 @@ pub struct Versions<'a> {
 impl Versions<'_> {
     /// Whether `later` has the original's text, with the lines around it, where the hunk had changed it.
     pub fn is_undone(self, hunk: &Hunk, later: &Doc) -> bool {
-        let end = (hunk.before.end as usize + 1).min(self.original.lines.len());
-        let around = &self.original.lines[hunk.before.start.saturating_sub(1) as usize..end];
-        let is_back = around.len() > 1
-            && around.windows(2).all(|pair| later.count_of_pair(pair) > self.edited.count_of_pair(pair));
-        is_back && !self.is_moved(hunk, later)
+        let lines = &self.original.lines;
+        let is_back = |context: u32| {
+            let around = &lines[hunk.before.start.saturating_sub(context) as usize
+                ..lines.len().min((hunk.before.end + context) as usize)];
+            let occurrences = |doc: &Doc| doc.lines.windows(around.len()).filter(|lines| *lines == around).count();
+            around.len() > 1
+                && around.windows(2).all(|pair| later.count_of_pair(pair) > 0)
+                && occurrences(later) > occurrences(self.edited)
+        };
+        // One line around it may be a brace that the edit ends in too.
+        (is_back(1) || is_back(2)) && !self.is_moved(hunk, later)
     }
 
     /// Whether `later` has the hunk's lines whole, and in the same function or class.

@@ -6,7 +6,6 @@ use super::agenda::Step;
 use super::journal::{Journal, Rejected};
 use super::pdd::{Outcome, Slot};
 use super::{keep, keep_prompt};
-use crate::decide::Doc;
 use crate::decide::delta::Delta;
 use crate::decide::judge::{self, Answer};
 use crate::decide::plan::Operation;
@@ -191,11 +190,10 @@ impl Integration<'_> {
             self.journal.steps.insert(1, Step::Pdd(Operation::Generate));
         } else {
             let generated = self.journal.generated.clone();
-            let change =
-                |old: Vec<u8>, new: Vec<u8>| Delta::between(vec![(Doc::new(old).into(), Doc::new(new).into())]);
-            let edits = change(self.journal.load(&generated)?, self.known(&unit.code.path)?);
+
+            let edits = Delta::of_texts(self.journal.load(&generated)?, self.known(&unit.code.path)?);
             self.journal.mark_recorded(unit);
-            if judge::judge(&change(own, kept), &edits).answer == Answer::Unrelated {
+            if judge::judge(&Delta::of_texts(own, kept), &edits).answer == Answer::Unrelated {
                 self.journal.generated = generated;
                 self.notes.push("the new prompt may not describe the hand edits, so they stay protected".to_owned());
             }

@@ -19,12 +19,12 @@ fn tags_of(prompt: &[u8]) -> Vec<String> {
 
 /// `produced`, with the requests from `earlier` to `own` put back if it lacks them. `None` if it cannot be used.
 pub fn protect(earlier: &[u8], own: &[u8], produced: &[u8]) -> Option<Vec<u8>> {
-    let [before, now, updated] = [earlier, own, produced].map(|content| Doc::new(content.to_vec()));
+    let [now, updated] = [own, produced].map(|content| Doc::new(content.to_vec()));
     let (missing, total) = judge::words_missing(now.texts(), &updated);
     if missing > WORDS_THAT_MAY_GO && 2 * missing > total {
         return None;
     }
-    let requests = Delta::between(vec![(before.into(), now.into())]);
+    let requests = Delta::of_texts(earlier, own);
     let is_still_said = |(doc, index): (&Doc, usize)| {
         let (missing, total) = judge::words_missing([doc.text(&doc.lines[index])], &updated);
         4 * missing <= total

@@ -2,7 +2,6 @@
 
 use super::backups;
 use super::journal::Journal;
-use crate::decide::Doc;
 use crate::decide::delta::Delta;
 use crate::decide::judge::{self, Answer};
 use crate::decide::plan::{Method, Operation, Status, UnitPlan};
@@ -34,13 +33,12 @@ pub fn last_word(scene: &Scene<'_>, unit: &Unit) -> Result<Option<Journal>> {
 
 /// Corrects a plan whose diffs mix the last sync's own writes with the user's later edits.
 pub fn reconsider(scene: &Scene<'_>, unit: &Unit, entry: &mut UnitPlan) -> Result<()> {
-    let is_in_doubt = matches!(entry.status, Status::InSync | Status::CoEdited | Status::Diverged)
-        && entry.analysis_method == Method::Heuristic;
+    let is_in_doubt =
+        matches!(entry.status, Status::InSync | Status::CoEdited | Status::PromptAhead | Status::Diverged)
+            && entry.analysis_method == Method::Heuristic;
     let Some(last) = last_word(scene, unit)?.filter(|_| is_in_doubt) else { return Ok(()) };
     let since_sync = |file: &str| -> Result<Delta> {
-        let [then, now] =
-            [last.load(&last.known(file))?, scene.head.files.read_checked_out(file)?.unwrap_or_default()].map(Doc::new);
-        Ok(Delta::between(vec![(then.into(), now.into())]))
+        Ok(Delta::of_texts(last.load(&last.known(file))?, scene.head.files.read_checked_out(file)?.unwrap_or_default()))
     };
     let (prompt, code) = (since_sync(&unit.prompt)?, since_sync(&unit.code.path)?);
     (entry.status, entry.next_operation) = match (prompt.is_empty(), code.is_empty()) {

@@ -469,3 +469,16 @@ fn s18_another_encoding_of_an_accent_is_no_edit() {
     project.append(PROMPT, "For the caf\u{e9}.\n").commit("Name it\n\nPDD-Sync: calc");
     project.replace(PROMPT, "\u{e9}", "e\u{301}").commits_as("in_sync");
 }
+
+#[test]
+fn s07_holds_when_a_new_function_shares_only_a_parameter_with_the_fix() {
+    let project = Project::repository();
+    project
+        .write(PROMPT, "mean(xs) returns the average.\n")
+        .write("calc.py", "def mean(xs):\n    return sum(xs) / len(xs)\n")
+        .commit("Add");
+    project
+        .append(PROMPT, "largest(xs) returns the maximum.\n")
+        .replace("calc.py", ":\n", ":\n    if not xs:\n        return None\n")
+        .commits_as("diverged");
+}

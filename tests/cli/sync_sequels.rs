@@ -10,7 +10,9 @@ fn a_request_and_a_fix_after_an_uncommitted_sync_are_both_taken_up() {
     new.write(".pddrc", PDDRC).write(PROMPT, "");
     for project in [new, existing] {
         project.request("audit_trail").request("retry_limit").run("sync calc").exits(0);
-        project.request("metrics").append(CODE, "EPSILON = 1e-9\n").syncs("--yes");
+        project.request("metrics").append(CODE, "EPSILON = 1e-9\n");
+        assert_ne!(project.status(""), "in_sync");
+        project.syncs("--yes");
         assert!(project.read(CODE).contains("metrics = True") && project.read(PROMPT).contains("EPSILON"));
     }
 }

@@ -77,6 +77,29 @@ fn coverage(prompt: &Delta, code: &Doc) -> f32 {
     best / total
 }
 
+/// Whether the prompt's edit names a new function that the code lacks, and the code's edit has none of its new words.
+/// Words that the two edits share are then only those that the whole unit uses, such as a parameter's name.
+pub(super) fn asks_for_something_else(prompt: &Delta, code: &Delta) -> bool {
+    let (Some((old_prompt, _)), Some((_, new_code))) = (prompt.spans.first(), code.spans.last()) else { return false };
+    let is_new = |term: &u64| !words::is_common(*term) && !words::vocabulary(old_prompt).contains_key(term);
+    let mut names_a_missing_function = false;
+    for line in prompt.added().map(|(doc, index)| doc.text(&doc.lines[index])) {
+        // "file(s)" is no call.
+        for open in memchr::memchr_iter(b'(', line).filter(|open| !line[*open..].starts_with(b"(s)")) {
+            let name =
+                line[..open].rsplit(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').next().unwrap_or_default();
+            words::for_each_term(name, |term| {
+                names_a_missing_function |= is_new(&term) && !words::vocabulary(new_code).contains_key(&term)
+            });
+        }
+    }
+    names_a_missing_function && {
+        let in_code = words::balance(code, false);
+        let is_shared = |term: &u64| in_code.get(term).is_some_and(|count| *count > 0);
+        !words::balance(prompt, true).iter().any(|(term, count)| *count > 0 && is_new(term) && is_shared(term))
+    }
+}
+
 /// How many of the different words in some lines a file lacks, and how many there are.
 pub fn words_missing<'a>(lines: impl IntoIterator<Item = &'a [u8]>, file: &Doc) -> (usize, usize) {
     let mut terms = FxHashSet::default();

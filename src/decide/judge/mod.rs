@@ -48,6 +48,9 @@ pub fn judge(prompt: &Delta, code: &Delta) -> Opinion {
     let agreement = probability(&features, &WEIGHTS);
     let unrelated_below = if code.added().count() < LONG_EDIT_LINES { UNRELATED_BELOW } else { LONG_UNRELATED_BELOW };
     let (answer, confidence) = match agreement {
+        _ if agreement >= unrelated_below && coverage::asks_for_something_else(prompt, code) => {
+            (Answer::Unrelated, 0.7)
+        }
         AGREES_FROM.. => (Answer::Agree, agreement),
         _ if agreement >= unrelated_below => (Answer::Unsure, 0.5),
         _ => (Answer::Unrelated, 1.0 - agreement),

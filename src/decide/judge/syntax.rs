@@ -176,8 +176,7 @@ mod tests {
     use super::*;
 
     fn cosmetic(extension: &str, old: &str, new: &str) -> bool {
-        let doc = |text: &str| Doc::new(text.into()).into();
-        is_cosmetic(&Delta::between(vec![(doc(old), doc(new))]), Syntax::for_extension(extension))
+        is_cosmetic(&Delta::of_texts(old, new), Syntax::for_extension(extension))
     }
 
     #[test]
