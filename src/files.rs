@@ -34,7 +34,9 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 /// The place on disk of a repository path that is about to be written. A symlink may not lead it outside.
 pub fn inside(root: &Path, file: &str) -> Result<PathBuf> {
     let path = root.join(file);
-    let nearest = path.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(root);
+    // A plain file leads nowhere, and a lock file may be gone before it could be resolved.
+    let nearest =
+        path.ancestors().find(|path| path.symlink_metadata().is_ok_and(|found| !found.is_file())).unwrap_or(root);
     if crate::path::normalize(file).is_none() || !dunce::canonicalize(nearest).is_ok_and(|real| real.starts_with(root))
     {
         return Err(Error::new("the path leads outside the repository").about(file));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use gix::objs::Find;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::packs::Packs;
 use super::tree::Tree;
@@ -57,11 +57,10 @@ pub(super) struct Objects {
 #[derive(Clone)]
 enum Unstored {
     Bytes(Vec<u8>),
-    /// Read again on demand. `hashed` if the id came from the content and not from its metadata.
-    OnDisk {
-        path: PathBuf,
-        hashed: bool,
-    },
+    /// Each file that had this content. They are read again on demand, and some may have changed by then.
+    OnDisk(Arc<FxHashSet<PathBuf>>),
+    /// Not read yet: the id stands for the file's metadata.
+    Unread(PathBuf),
 }
 
 impl Repo {
@@ -85,8 +84,11 @@ impl Repo {
             None => self.hash(gix::objs::Kind::Tag, format!("{path:?} {metadata:?}").as_bytes())?,
         };
         if stored_as != Some(id) {
-            lock(&self.objects.unstored_files)
-                .insert(id, Unstored::OnDisk { path: path.to_owned(), hashed: content.is_some() });
+            let first =
+                || content.map_or_else(|| Unstored::Unread(path.to_owned()), |_| Unstored::OnDisk(Arc::default()));
+            if let Unstored::OnDisk(paths) = lock(&self.objects.unstored_files).entry(id).or_insert_with(first) {
+                Arc::make_mut(paths).insert(path.to_owned());
+            }
         }
         Ok(id)
     }
@@ -101,21 +103,27 @@ impl Repo {
 
     pub fn blob(&self, id: Id) -> Result<Vec<u8>> {
         let unstored = lock(&self.objects.unstored_files).get(&id).cloned();
+        let changed = || Error::new("the file changed while it was being checked").because(Cause::Unavailable);
         match unstored {
             Some(Unstored::Bytes(content)) => Ok(content),
-            Some(Unstored::OnDisk { path, hashed }) => match files::read(&path)? {
-                Some(content) if !hashed || self.hash(gix::objs::Kind::Blob, &content)? == id => Ok(content),
-                _ => Err(Error::new("the file changed while it was being checked").because(Cause::Unavailable)),
-            },
-            None if let Some(content) =
-                self.packed(id).filter(|content| content.len() as u64 <= limits::FILE_BYTES) =>
-            {
-                Ok(content.to_vec())
+            Some(Unstored::Unread(path)) => files::read(&path)?.ok_or_else(changed),
+            Some(Unstored::OnDisk(paths)) => {
+                let mut contents = paths.iter().filter_map(|path| files::read(path).ok()?);
+                let intact =
+                    contents.find(|content| self.hash(gix::objs::Kind::Blob, content).is_ok_and(|found| found == id));
+                intact.or_else(|| self.stored_blob(id).ok()).ok_or_else(changed)
             }
-            None => match self.gix()?.try_find_header(to_gix(id)?)? {
-                Some(header) if header.size() > limits::FILE_BYTES => Err(files::too_large()),
-                _ => self.stored_elsewhere(id, "blob"),
-            },
+            None => self.stored_blob(id),
+        }
+    }
+
+    fn stored_blob(&self, id: Id) -> Result<Vec<u8>> {
+        if let Some(content) = self.packed(id).filter(|content| content.len() as u64 <= limits::FILE_BYTES) {
+            return Ok(content.to_vec());
+        }
+        match self.gix()?.try_find_header(to_gix(id)?)? {
+            Some(header) if header.size() > limits::FILE_BYTES => Err(files::too_large()),
+            _ => self.stored_elsewhere(id, "blob"),
         }
     }
 

@@ -293,3 +293,17 @@ fn it_converges() {
         }
     }
 }
+
+#[test]
+fn parallel_jobs_do_not_disturb_each_other_even_on_identical_files() {
+    let project = Project::repository().with_stand_in();
+    let write = |prompt: &str, code: &str| {
+        (10..34).for_each(|at| {
+            _ = project.write(&format!("prompts/u{at}_python.prompt"), prompt).write(&format!("u{at}.py"), code)
+        });
+    };
+    write("Write.\n", "a = 1\n");
+    project.commit("Add");
+    write("Write.\nSupport logging.\n", "a = 1\nepsilon = 1\n");
+    project.syncs("--yes --jobs 8").says("24 of 24");
+}

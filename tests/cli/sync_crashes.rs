@@ -92,11 +92,12 @@ fn race(rounds: usize) {
             project.write(OUR_LOCK, "4194000");
         }
         let racers: Vec<_> =
-            (0..64).map(|_| project.command(BINARY, "sync calc").stderr(Stdio::null()).spawn().unwrap()).collect();
-        let codes: Vec<_> = racers.into_iter().map(|mut racer| racer.wait().unwrap().code().unwrap()).collect();
+            (0..64).map(|_| project.command(BINARY, "sync calc").stderr(Stdio::piped()).spawn().unwrap()).collect();
+        let outputs = racers.into_iter().map(|racer| racer.wait_with_output().unwrap());
+        let admitted: Vec<_> = outputs.filter(|output| output.status.code() != Some(3)).collect();
         let ran = project.calls().split_whitespace().count();
         assert!(ran > 0 && !project.home().has("overlap"), "round {round}");
-        assert_eq!(codes.iter().filter(|code| **code == 3).count(), 64 - ran, "round {round}: {codes:?}");
+        assert_eq!(admitted.len(), ran, "round {round}: {admitted:?}");
         refused += 64 - ran;
     }
     assert!(refused > 0);
