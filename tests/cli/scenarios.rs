@@ -482,3 +482,13 @@ fn s07_holds_when_a_new_function_shares_only_a_parameter_with_the_fix() {
         .replace("calc.py", ":\n", ":\n    if not xs:\n        return None\n")
         .commits_as("diverged");
 }
+
+#[test]
+fn an_interface_block_for_existing_code_is_no_request() {
+    let project = Project::calc();
+    let code = "\n\ndef parse_amount(raw_text, currency):\n    return Decimal(raw_text)\n";
+    project.append(CODE, code).commit("Parse\n\nPDD-Sync: calc");
+    let block = r#"{"module": {"functions": [{"name": "parse_amount", "signature": "(raw_text, currency)", "sideEffects": []}]}}"#;
+    project.append(PROMPT, &format!("<pdd-interface>\n{block}\n</pdd-interface>\n")).commit("Describe");
+    project.hotfix().commits_as("code_ahead");
+}

@@ -14,12 +14,16 @@ const PASSAGE_LINES: usize = 60;
 /// Fewer words than this match by chance.
 const LEAST_WORDS: usize = 3;
 const COVERED_FROM: f32 = 0.6;
+/// The frame of an interface block, which tools add to describe code.
+const SCAFFOLDING: &[u8] = br#"<pdd-interface> {"module": {"functions": [{"signature": "", "sideEffects": []}]}}"#;
 
 /// The largest share of the prompt's added words, rare ones weighted up, that one passage of the code has.
 /// An edit that only removes text is covered if the names in that text are gone from the code too.
 fn coverage(prompt: &Delta, code: &Doc) -> f32 {
     let vocabulary = words::vocabulary(code);
-    let (added, removed): (Vec<_>, Vec<_>) = words::balance(prompt, true)
+    let mut balance = words::balance(prompt, true);
+    words::for_each_term(SCAFFOLDING, |term| _ = balance.remove(&term));
+    let (added, removed): (Vec<_>, Vec<_>) = balance
         .into_iter()
         .filter(|(term, count)| *count != 0 && !words::is_common(*term))
         .partition(|(_, count)| *count > 0);
