@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub const BOM: &[u8] = b"\xEF\xBB\xBF";
+
 /// A file's bytes as text, without a byte order mark.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes))
+    String::from_utf8_lossy(bytes.strip_prefix(BOM).unwrap_or(bytes))
 }
 
 /// The SHA-256 of the real content, if this is a Git LFS pointer.
@@ -50,9 +52,14 @@ pub fn shell_word(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-/// A path as one word of a shell command, never mistaken for an option.
+/// A path as a program's argument, never mistaken for an option.
+pub fn operand(path: &str) -> String {
+    if path.starts_with('-') { format!("./{path}") } else { path.to_owned() }
+}
+
+/// The same as one word of a shell command.
 pub fn shell_path(path: &str) -> String {
-    if path.starts_with('-') { shell_word(&format!("./{path}")) } else { shell_word(path) }
+    shell_word(&operand(path))
 }
 
 /// At most `limit` bytes, with the cut marked.

@@ -55,7 +55,7 @@ impl PartialEq for Line {
 
 impl Doc {
     pub fn new(bytes: Vec<u8>) -> Self {
-        let mut start = if bytes.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
+        let mut start = if bytes.starts_with(text::BOM) { text::BOM.len() } else { 0 };
         let mut lines = Vec::with_capacity(bytes.len() / 40);
         for (number, end) in (1..).zip(memchr::memchr_iter(b'\n', &bytes).chain([bytes.len()])) {
             let content = bytes[start..end].trim_ascii_end();

@@ -139,7 +139,8 @@ pub fn find(edit: &Delta, step: &Delta, prompt: &Delta, syntax: Syntax) -> Optio
     let is_displaced = !most_of(&gone, standing.len()) && standing.iter().any(lost_a_neighbour);
     if is_displaced {
         gone = undone_lines(Versions { original, edited }, after);
-        gone.retain(|line| standing.iter().any(|other| other.1 == line.1));
+        let places: FxHashSet<_> = standing.iter().map(|(_, index)| *index).collect();
+        gone.retain(|(_, index)| places.contains(index));
     }
     let removed: Vec<_> =
         edit.removed().filter(is_code).filter(|line| before.count(hash(line)) <= edited.count(hash(line))).collect();

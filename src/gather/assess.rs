@@ -11,7 +11,7 @@ use crate::decide::{Doc, Docs};
 use crate::error::{Cause, Result};
 use crate::files;
 use crate::id::Id;
-use crate::project::fingerprint::{self, Fingerprint};
+use crate::project::fingerprint::Fingerprint;
 use crate::project::{Fault, Unit};
 
 const OPEN_EDITS_LISTED: usize = 5;
@@ -171,10 +171,8 @@ impl<'a> Assessor<'a> {
         let unit = scene.confirm(&scene.base, unit)?.into_owned();
         let mut is_accepted =
             Timeline::new(scene, &unit, self.docs)?.is_named(|name| scene.accepted.contains(name), true);
-        let record = scene
-            .record(&scene.head, &unit.fingerprints[0])?
-            .and_then(|id| fingerprint::parse::<Fingerprint>(scene.repo, id));
-        if let Some(record) = record.filter(Fingerprint::is_acceptance) {
+        if let Some(record) = scene.fingerprint(&scene.head, &unit.fingerprints[0])?.filter(Fingerprint::is_acceptance)
+        {
             is_accepted |= record.matches_prompt(scene.head.files, &unit.root, &unit.prompt)?;
         }
         let is_kept =

@@ -176,15 +176,16 @@ impl Timeline<'_> {
     fn unfinished(&self, view: &View<'_>) -> Result<Option<Unfinished>> {
         let (repo, unit) = (self.scene.repo, self.unit);
         let Some(code) = view.files.file(&unit.code.path)?.filter(|_| !unit.strict) else { return Ok(None) };
-        let record = |file: &str| self.scene.record(view, file);
+
         for (file, report) in unit.fingerprints.iter().zip(unit.run_reports()) {
-            let stamp = record(file)?.and_then(|id| fingerprint::parse::<fingerprint::Fingerprint>(repo, id));
+            let stamp = self.scene.fingerprint(view, file)?;
             if stamp.as_ref().map_or(Ok(false), |stamp| {
                 fingerprint::file_matches(repo, code, stamp.code_hash.as_deref()).map(|matches| !matches)
             })? {
                 continue;
             }
-            if let Some(report) = record(&report)?.and_then(|id| fingerprint::parse::<RunReport>(repo, id))
+            if let Some(report) =
+                self.scene.record(view, &report)?.and_then(|id| fingerprint::parse::<RunReport>(repo, id))
                 && let Some(failure) = self.failure(view, &report, stamp.is_some())?
             {
                 return Ok(Some(failure));

@@ -8,7 +8,7 @@ use crate::decide::Docs;
 use crate::decide::delta::Delta;
 use crate::decide::fold::Step;
 use crate::decide::loss::{self, Loss};
-use crate::decide::state::{Basis, Edit};
+use crate::decide::state::{Basis, Edit, SyncPoint};
 use crate::error::Result;
 use crate::id::Id;
 
@@ -60,13 +60,13 @@ impl Walk<'_> {
         if is_code_alone && self.state(&parent.at)?.prompt_edits.is_empty() {
             return Ok(Vec::new());
         }
-        let sync = self.state(&point.at)?.sync.filter(|sync| sync.commit == step.commit);
-        let catches_up = sync.is_some_and(|sync| matches!(sync.basis, Basis::Agreed(_)));
+        let catches_up = |sync: SyncPoint| sync.commit == step.commit && matches!(sync.basis, Basis::Agreed(_));
+        let is_regeneration = !is_code_alone || self.state(&point.at)?.sync.is_some_and(catches_up);
         let (code, mut losses) = (Delta::of(&[code_edit], docs)?, Vec::new());
         for (edit, prompt_then) in self.unrecorded_edits(parent)? {
             let prompt = Delta::between(vec![(docs.doc(prompt_then)?, docs.doc(step.after.prompt)?)]);
             let lines = Delta::of(&[edit], docs)?;
-            if !is_code_alone || catches_up || loss::reverts_in_passing(&lines, &code) {
+            if is_regeneration || loss::reverts_in_passing(&lines, &code) {
                 losses.extend(loss::find(&lines, &code, &prompt, self.rules.syntax).map(|loss| (edit.commit, loss)));
             }
         }

@@ -11,6 +11,7 @@ use crate::decide::verdict::Condition;
 use crate::error::{Error, Result};
 use crate::git::{Change, Commit, Repo, Snapshot};
 use crate::id::Id;
+use crate::project::fingerprint::{self, Fingerprint};
 use crate::project::settings::Settings;
 use crate::project::{Layout, Unit};
 use crate::text::shell_word;
@@ -204,6 +205,10 @@ impl<'r> Scene<'r> {
     /// A fingerprint or run report: the view's, else one that git ignores.
     pub fn record(&self, view: &View<'_>, file: &str) -> Result<Option<Id>> {
         view.files.file(file)?.map_or_else(|| self.ignored_record(file), |id| Ok(Some(id)))
+    }
+
+    pub fn fingerprint(&self, view: &View<'_>, file: &str) -> Result<Option<Fingerprint>> {
+        Ok(self.record(view, file)?.and_then(|id| fingerprint::parse(self.repo, id)))
     }
 
     /// A fingerprint or run report that git ignores. It counts on this machine, because it is addressed by content.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::{Repo, from_gix, to_gix};
+use super::{Repo, from_gix};
 use crate::cache::lock;
 use crate::error::Result;
 use crate::id::Id;
@@ -91,9 +91,7 @@ impl Repo {
             ..Commit::uncommitted(from_gix(&raw.tree()))
         };
         // A later fetch can bring the parents without taking the commit off git's list.
-        let is_here =
-            |parent: &Id| self.gix().is_ok_and(|gix| to_gix(*parent).is_ok_and(|parent| gix.has_object(parent)));
-        if self.store()?.shallow.contains(&id) && !commit.parents.iter().all(is_here) {
+        if self.store()?.shallow.contains(&id) && !commit.parents.iter().all(|parent| self.has_object(*parent)) {
             commit.cut_parents = std::mem::take(&mut commit.parents);
         }
         Ok(lock(&self.commits.parsed).entry(id).or_insert(Arc::new(commit)).clone())

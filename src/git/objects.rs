@@ -129,9 +129,11 @@ impl Repo {
 
     /// Whether git holds a copy of this content.
     pub fn stores(&self, content: &[u8]) -> bool {
-        self.hash(gix::objs::Kind::Blob, content)
-            .and_then(to_gix)
-            .is_ok_and(|id| self.gix().is_ok_and(|gix| gix.has_object(id)))
+        self.hash(gix::objs::Kind::Blob, content).is_ok_and(|id| self.has_object(id))
+    }
+
+    pub(super) fn has_object(&self, id: Id) -> bool {
+        to_gix(id).is_ok_and(|id| self.gix().is_ok_and(|gix| gix.has_object(id)))
     }
 
     pub(super) fn tree(&self, id: Id) -> Result<Arc<Tree>> {

@@ -49,13 +49,8 @@ impl<'a> Git<'a> {
         let output = command.output().map_err(|error| Error::from(error).about("cannot run git"))?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-            return Err(Error::new(said).about(&format!(
-                "git {} failed",
-                arguments
-                    .iter()
-                    .find(|word| word.chars().all(|c| c.is_ascii_lowercase() || c == '-') && !word.starts_with('-'))
-                    .unwrap_or(&"")
-            )));
+            let (["-c", _, name, ..] | [name, ..]) = arguments else { return Err(Error::new(said)) };
+            return Err(Error::new(said).about(&format!("git {name} failed")));
         }
         Ok(output.stdout)
     }

@@ -18,6 +18,11 @@ const FILE: &str = "journal.json";
 pub type Version = Option<String>;
 pub type Versions = BTreeMap<String, Version>;
 
+/// A file's version now, without backing it up. `None` too if it cannot be read.
+pub fn version_on_disk(root: &Path, file: &str) -> Version {
+    files::read(&root.join(file)).ok().flatten().map(|content| sha256(&content))
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Journal {
     #[serde(skip)]

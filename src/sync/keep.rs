@@ -7,8 +7,7 @@ use imara_diff::Hunk;
 
 use crate::decide::Doc;
 use crate::decide::undo::Versions;
-
-const BOM: &[u8] = b"\xEF\xBB\xBF";
+use crate::text::BOM;
 
 /// Without a BOM, with Unix line endings, and ending in one.
 fn plain(content: &[u8]) -> Vec<u8> {

@@ -13,7 +13,7 @@ use crate::environment::flag;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::project::Unit;
-use crate::text::shell_word;
+use crate::text::{operand, shell_word};
 use crate::{files, path};
 
 /// `PDD_HOOK_PDD`, else PATH, else beside this binary, where pip puts both.
@@ -28,8 +28,11 @@ pub fn locate(root: &Path) -> Result<PathBuf> {
     which::which_global("pdd").ok().or_else(beside).ok_or_else(|| Error::new("pdd was not found").help(help))
 }
 
-/// Starts the name of a copy that pdd writes.
+/// These start the names of a copy that pdd writes, an earlier version, and a run's other files.
+/// Each starts with `files::SCRATCH_PREFIX`.
 pub const NEW_PREFIX: &str = ".pdd-hook-new.";
+const OLD_PREFIX: &str = ".pdd-hook-old.";
+const RUN_PREFIX: &str = ".pdd-hook-run.";
 
 /// What an operation reads or writes in place of a user's file.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -61,19 +64,19 @@ const SLOTS: [Slot; 9] = [
 
 /// A slot's path. Each lies beside its original, because pdd derives imports from where a file is.
 pub fn scratch(unit: &Unit, slot: Slot, operation: Operation) -> String {
-    let beside = |file: &str, label: &str| {
-        path::join(path::parent(file), &format!("{}{label}.{}", files::SCRATCH_PREFIX, path::name(file)))
-    };
+    let beside = |file: &str, prefix: &str| path::join(path::parent(file), &format!("{prefix}{}", path::name(file)));
     let in_pdds_folder = |extension: &str| {
         let name = format!("{}_{}.{extension}", unit.basename.replace('/', "_"), unit.language);
-        beside(&path::join(&unit.root, &format!(".pdd/{name}")), "run")
+        beside(&path::join(&unit.root, &format!(".pdd/{name}")), RUN_PREFIX)
     };
     match slot {
-        Slot::Prompt => beside(&unit.prompt, "new"),
-        Slot::Code => beside(&unit.code.path, "new"),
-        Slot::Example => beside(&unit.example.path, "new"),
-        Slot::Test => beside(&unit.test.path, "new"),
-        Slot::Earlier => beside(if operation == Operation::Generate { &unit.prompt } else { &unit.code.path }, "old"),
+        Slot::Prompt => beside(&unit.prompt, NEW_PREFIX),
+        Slot::Code => beside(&unit.code.path, NEW_PREFIX),
+        Slot::Example => beside(&unit.example.path, NEW_PREFIX),
+        Slot::Test => beside(&unit.test.path, NEW_PREFIX),
+        Slot::Earlier => {
+            beside(if operation == Operation::Generate { &unit.prompt } else { &unit.code.path }, OLD_PREFIX)
+        }
         Slot::Errors => in_pdds_folder("errors.log"),
         Slot::Results => in_pdds_folder("results.log"),
         Slot::Cost => in_pdds_folder("cost.csv"),
@@ -117,12 +120,7 @@ impl Outcome {
 impl Call<'_> {
     fn arguments(&self) -> Vec<String> {
         let unit = self.unit;
-        // Relative to the project, and never mistaken for an option.
-        let local = |file: &str| {
-            Some(unit.local(file))
-                .map(|file| if file.starts_with('-') { format!("./{file}") } else { file.to_owned() })
-                .unwrap_or_default()
-        };
+        let local = |file: &str| operand(unit.local(file));
         let slot = |slot| local(&scratch(unit, slot, self.operation));
         let is_incremental = self.inputs.iter().any(|(slot, _)| *slot == Slot::Earlier);
         let template = match self.operation {
@@ -180,9 +178,9 @@ impl Call<'_> {
             // A file that still has this time afterwards was not written.
             fs_err::File::options().write(true).open(place(*slot)?)?.set_modified(SystemTime::UNIX_EPOCH)?;
         }
-        let mut command = Command::new(program);
+        let (mut command, arguments) = (Command::new(program), self.arguments());
         process::isolate(&mut command, &repo.root.join(&self.unit.root))
-            .args(self.arguments())
+            .args(&arguments)
             .env("PDD_AUTO_UPDATE", "false")
             // Wiring would import the copy into the user's `__init__.py`.
             .env("PDD_SKIP_WIRING", "1")
@@ -200,9 +198,7 @@ impl Call<'_> {
         }
         for slot in SLOTS {
             let folder = place(slot)?.parent().map(Path::to_owned).filter(|_| {
-                self.arguments()
-                    .iter()
-                    .any(|word| word.ends_with(self.unit.local(&scratch(self.unit, slot, self.operation))))
+                arguments.iter().any(|word| word.ends_with(self.unit.local(&scratch(self.unit, slot, self.operation))))
             });
             folder.map(fs_err::create_dir_all).transpose()?;
         }

@@ -1,14 +1,13 @@
 //! Edits made after a sync whose result is not committed. Git never saw that result, but the journal has it.
 
 use super::backups;
-use super::journal::Journal;
+use super::journal::{Journal, version_on_disk};
 use crate::decide::delta::Delta;
 use crate::decide::judge::{self, Answer};
 use crate::decide::plan::{Method, Operation, Status, UnitPlan};
 use crate::error::Result;
 use crate::gather::Scene;
 use crate::project::Unit;
-use crate::project::fingerprint::sha256;
 
 /// The ids of the prompt and the code in HEAD.
 pub fn committed_versions(scene: &Scene<'_>, unit: &Unit) -> Result<[Option<String>; 2]> {
@@ -19,15 +18,13 @@ pub fn committed_versions(scene: &Scene<'_>, unit: &Unit) -> Result<[Option<Stri
 /// The unit's last journal, unless its result has since been committed, thrown away or stamped over.
 pub fn last_word(scene: &Scene<'_>, unit: &Unit) -> Result<Option<Journal>> {
     let Some(Ok(last)) = backups::journals(scene.repo, &unit.prompt).next() else { return Ok(None) };
-    let on_disk =
-        |file: &str| crate::files::read(&scene.repo.root.join(file)).ok().flatten().map(|content| sha256(&content));
     let (code, fingerprint) = (&unit.code.path, &unit.fingerprints[0]);
-    let is_thrown_away =
-        on_disk(code).is_none() || on_disk(code) != last.known(code) && last.before.get(code) == Some(&on_disk(code));
+    let now = version_on_disk(&scene.repo.root, code);
+    let is_thrown_away = now.is_none() || now != last.known(code) && last.before.get(code) == Some(&now);
     let stands = !last.is_restored
         && !is_thrown_away
         && last.known(code).is_some()
-        && on_disk(fingerprint) == last.known(fingerprint);
+        && version_on_disk(&scene.repo.root, fingerprint) == last.known(fingerprint);
     Ok((stands && last.committed == committed_versions(scene, unit)?).then_some(last))
 }
 

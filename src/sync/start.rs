@@ -1,7 +1,7 @@
 //! How a unit's sync begins: where a stopped one left off, or afresh from the plan.
 
 use super::agenda::{self, Holdings, Step};
-use super::journal::Journal;
+use super::journal::{Journal, version_on_disk};
 use super::pdd::{Call, Slot};
 use super::project_run::Runner;
 use super::{backups, keep, sequel};
@@ -10,29 +10,25 @@ use crate::decide::plan::{Operation, Status, UnitPlan};
 use crate::error::Result;
 use crate::gather::{Assessment, DocStore, Scene};
 use crate::git::Repo;
-use crate::project::fingerprint::{self, Fingerprint, sha256};
+use crate::path;
+use crate::project::fingerprint;
 use crate::project::{Unit, language};
-use crate::{files, path};
 
 /// Whether a journal is a stopped sync of the prompt and code as they are now.
 /// If the user has edited them since, history still knows every hand edit, so a fresh start is safe.
 pub fn can_resume(repo: &Repo, unit: &Unit, journal: &Journal) -> bool {
     let is_as_left = |file: &String| {
-        let now = files::read(&repo.root.join(file)).ok().flatten().map(|content| sha256(&content));
+        let now = version_on_disk(&repo.root, file);
         now == journal.known(file) || journal.writing.get(file) == Some(&now)
     };
     !journal.is_finished && is_as_left(&unit.prompt) && is_as_left(&unit.code.path)
-}
-
-fn fingerprint_of(scene: &Scene<'_>, unit: &Unit) -> Result<Option<Fingerprint>> {
-    Ok(scene.record(&scene.head, &unit.fingerprints[0])?.and_then(|id| fingerprint::parse(scene.repo, id)))
 }
 
 fn holdings(scene: &Scene<'_>, unit: &Unit) -> Result<Holdings> {
     let (files, example) = (scene.head.files, &unit.example.path);
     let is_generated = |id| {
         // pdd's other commands record whatever example they find, so only `example` shows that it is generated.
-        let stamp = fingerprint_of(scene, unit)?.filter(|stamp| {
+        let stamp = scene.fingerprint(&scene.head, &unit.fingerprints[0])?.filter(|stamp| {
             stamp.pdd_hook.as_ref().map_or(stamp.command == "example", |ours| ours.example_is_generated)
         });
         fingerprint::file_matches(scene.repo, id, stamp.and_then(|stamp| stamp.example_hash).as_deref())
@@ -73,8 +69,8 @@ fn earlier_prompt(scene: &Scene<'_>, assessment: &Assessment, mut prompt: Vec<u8
 }
 
 /// The steps of a stopped sync that the user has built on.
-fn left_over(scene: &Scene<'_>, unit: &Unit) -> Result<Vec<Step>> {
-    Ok(sequel::last_word(scene, unit)?.map(|last| last.steps).unwrap_or_default())
+fn left_over(last: Option<&Journal>) -> &[Step] {
+    last.map_or(&[], |last| &last.steps)
 }
 
 pub fn new_journal(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment) -> Result<Journal> {
@@ -84,7 +80,7 @@ pub fn new_journal(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment)
         assessment.versions[0].0.map(|id| repo.blob(id)).transpose()?,
     );
     // What the last sync generated may never have been committed, but its journal has it.
-    let stamp = fingerprint_of(scene, unit)?;
+    let stamp = scene.fingerprint(&scene.head, &unit.fingerprints[0])?;
     let stamped_by = |last: &Journal| {
         stamp.as_ref().is_some_and(|stamp| {
             stamp.records_generation() && stamp.code_hash == last.generated && last.generated.is_some()
@@ -92,8 +88,10 @@ pub fn new_journal(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment)
     };
     let is_newer_than_git =
         |last: &Journal| generated.is_none() || last.load(&last.generated).is_ok_and(|code| !repo.stores(&code));
-    let last = sequel::last_word(scene, unit)?.filter(|last| last.generated.is_some());
+    let last = sequel::last_word(scene, unit)?;
+    let steps = agenda::steps(entry, &holdings, left_over(last.as_ref()));
     let last = last
+        .filter(|last| last.generated.is_some())
         .or_else(|| backups::journals(repo, &unit.prompt).flatten().take(8).find(stamped_by).filter(is_newer_than_git));
     let code = scene.head.files.read_checked_out(&unit.code.path)?;
     if let Some(last) = last.filter(|_| code.is_some()) {
@@ -110,7 +108,7 @@ pub fn new_journal(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment)
     for file in [&unit.prompt, &unit.code.path, &unit.example.path, &unit.test.path] {
         journal.observe(&repo.root, file)?;
     }
-    journal.steps = agenda::steps(entry, &holdings, &left_over(scene, unit)?);
+    journal.steps = steps;
     journal.committed = sequel::committed_versions(scene, unit)?;
     journal.generated = generated.map(|content| journal.store(&content)).transpose()?;
     journal.prompt_before_edits = built_from.as_ref().map(|content| journal.store(content)).transpose()?;
@@ -138,7 +136,7 @@ pub fn preview(scene: &Scene<'_>, entry: &UnitPlan, assessment: &Assessment) -> 
     let steps = match backups::journals(scene.repo, &unit.prompt).next().transpose()? {
         Some(stopped) if can_resume(scene.repo, unit, &stopped) => stopped.steps,
         _ if entry.status == Status::InSync || entry.needs_a_person() => Vec::new(),
-        _ => agenda::steps(entry, &holdings(scene, unit)?, &left_over(scene, unit)?),
+        _ => agenda::steps(entry, &holdings(scene, unit)?, left_over(sequel::last_word(scene, unit)?.as_ref())),
     };
     let (runner, tests) = (Runner::new(&scene.settings, unit), unit.tests().collect::<Vec<_>>());
     let test = unit.tests().find(|test| scene.repo.root.join(test).is_file());
