@@ -6,7 +6,6 @@ use crate::decide::{Docs, judge};
 use crate::error::Result;
 use crate::gather::{DocStore, Scope};
 use crate::git::Repo;
-use crate::project::fingerprint::{self, Fingerprint};
 use crate::report::explain::Explanation;
 use crate::{llm, terminal};
 
@@ -36,11 +35,9 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
                 edits.push((file, scene.describe(edit.commit)?));
             }
         }
-        let record = |file: &str| scene.record(&scene.head, file).ok().flatten();
-        let acceptance = unit
-            .fingerprints
-            .iter()
-            .find_map(|file| fingerprint::parse::<Fingerprint>(scene.repo, record(file)?)?.pdd_hook?.accepted);
+
+        let acceptance =
+            unit.fingerprints.iter().find_map(|file| scene.fingerprint(&scene.head, file).ok()??.pdd_hook?.accepted);
         let explanation = Explanation {
             entry,
             unit,
@@ -48,7 +45,7 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
                 .files()
                 .chain(&unit.fingerprints)
                 .map(String::as_str)
-                .filter(|file| record(file).is_some())
+                .filter(|file| matches!(scene.record(&scene.head, file), Ok(Some(_))))
                 .collect(),
             includes: if assessment.facts.is_orphaned { Vec::new() } else { scene.head.layout.graph.context_of(unit) },
             sync_point: state
