@@ -17,6 +17,11 @@ use crate::files;
 
 type Key = [u8; 16];
 
+/// A question whose answer is worth keeping. Its fields are all that the answer depends on.
+pub trait Question: Serialize {
+    type Answer: Serialize + DeserializeOwned;
+}
+
 const SMALLEST_LIMIT: usize = 2 << 20;
 
 #[derive(Default)]
@@ -81,6 +86,18 @@ impl Cache {
         let value = compute()?;
         self.put(key, &value);
         Ok(value)
+    }
+
+    pub fn recall<Q: Question>(&self, question: &Q) -> Option<Q::Answer> {
+        self.get(&(std::any::type_name::<Q>(), question))
+    }
+
+    pub fn keep<Q: Question>(&self, question: &Q, answer: &Q::Answer) {
+        self.put(&(std::any::type_name::<Q>(), question), answer);
+    }
+
+    pub fn answer<Q: Question>(&self, question: &Q, compute: impl FnOnce() -> Result<Q::Answer>) -> Result<Q::Answer> {
+        self.memo(&(std::any::type_name::<Q>(), question), compute)
     }
 
     pub fn save(&self) {

@@ -4,14 +4,14 @@
 //! The command line is the public interface; this library serves the binary and the maintainers' tools.
 
 pub mod cache;
+pub mod ci;
 pub mod cli;
 pub mod decide;
+pub mod engine;
 pub mod environment;
 pub mod error;
 pub mod files;
-pub mod gather;
 pub mod git;
-pub mod github;
 pub mod http;
 pub mod id;
 pub mod install;
@@ -24,3 +24,4 @@ pub mod report;
 pub mod sync;
 pub mod terminal;
 pub mod text;
+pub mod verdict;

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::decide::plan::{Level, Method, Operation, Origin, Part, Status, UnitPlan};
 use crate::error::Result;
 use crate::files;
 use crate::git::Repo;
+use crate::verdict::plan::{Level, Method, Operation, Origin, Part, Status, UnitPlan};
 
 const VERSION: u32 = 1;
 /// The log is this file and the one before it.

@@ -2,10 +2,10 @@
 
 use pdd_hook::decide::delta::Delta;
 use pdd_hook::decide::judge::{self, Answer};
-use pdd_hook::decide::plan::{Operation, Status};
 use pdd_hook::error::{Error, Result};
 use pdd_hook::llm::{self, Client, Settings};
 use pdd_hook::terminal;
+use pdd_hook::verdict::plan::{Operation, Status};
 
 use crate::cases::{self, Case, Label};
 

@@ -1,15 +1,15 @@
 use rustc_hash::FxHashSet;
 
 use super::{Exit, working_scene};
-use crate::decide::plan::Status;
 use crate::decide::verdict::trailer_advice;
+use crate::engine::Scope;
 use crate::error::{Error, Result};
-use crate::gather::Scope;
 use crate::git::Repo;
 use crate::log::{self, Event};
 use crate::project::fingerprint::{self, Annotation, Fingerprint};
 use crate::sync::lock;
 use crate::text::shell_path;
+use crate::verdict::plan::Status;
 use crate::{files, terminal};
 
 #[derive(clap::Args)]

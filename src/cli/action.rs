@@ -1,13 +1,13 @@
 use super::Exit;
-use crate::decide::plan::{Gate, Level, Origin, Plan};
+use crate::ci::event::{Event, Target};
+use crate::ci::{comment, fetch, outputs};
+use crate::engine::{Head, Scene, Scope};
 use crate::environment::{flag, variable};
 use crate::error::{Error, Result};
-use crate::gather::{Head, Scene, Scope};
 use crate::git::Repo;
-use crate::github::event::{Event, Target};
-use crate::github::{comment, fetch, outputs};
 use crate::id::Id;
 use crate::report::{self, Audience, markdown};
+use crate::verdict::plan::{Gate, Level, Origin, Plan};
 use crate::{files, llm, log, terminal};
 
 pub fn run(repo: &mut Repo) -> Result<Exit> {

@@ -1,10 +1,10 @@
 use super::{Exit, working_scene};
-use crate::decide::plan::Gate;
+use crate::engine::{Head, Scene, Scope};
 use crate::error::Result;
-use crate::gather::{Head, Scene, Scope};
 use crate::git::Repo;
 use crate::project::settings::FailOn;
 use crate::report::{self, Audience};
+use crate::verdict::plan::Gate;
 use crate::{llm, log, terminal};
 
 #[derive(clap::Args)]

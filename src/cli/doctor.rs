@@ -2,9 +2,8 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::{Exit, working_scene};
-use crate::decide::plan::{Level, Status};
+use crate::engine::{Scene, Scope};
 use crate::error::Result;
-use crate::gather::{Scene, Scope};
 use crate::git::Repo;
 use crate::install::{Found, HOOKS, Hooks};
 use crate::project::settings;
@@ -12,6 +11,7 @@ use crate::report::text::colour;
 use crate::sync::{lock, pdd};
 use crate::terminal;
 use crate::text::{count, printable, shell_path};
+use crate::verdict::plan::{Level, Status};
 
 /// `Conflict` for a problem, `Drift` for a warning.
 struct Item {
@@ -121,7 +121,7 @@ fn project(scene: &Scene<'_>) -> Result<Vec<Item>> {
         });
     }
     for prompt in scene.settings.mappings.keys() {
-        if crate::gather::find_unit(scene, prompt).is_err() {
+        if crate::engine::find_unit(scene, prompt).is_err() {
             items.push(item(
                 Level::Drift,
                 format!("the mapping for {prompt} names no unit's prompt"),

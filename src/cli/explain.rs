@@ -1,12 +1,12 @@
 use super::{Exit, working_scene};
 use crate::decide::delta::Delta;
-use crate::decide::plan::Part;
 use crate::decide::state::Basis;
 use crate::decide::{Docs, judge};
+use crate::engine::{DocStore, Scope};
 use crate::error::Result;
-use crate::gather::{DocStore, Scope};
 use crate::git::Repo;
 use crate::report::explain::Explanation;
+use crate::verdict::plan::Part;
 use crate::{llm, terminal};
 
 #[derive(clap::Args)]

@@ -1,14 +1,14 @@
 use std::panic::AssertUnwindSafe;
 
 use super::{Exit, with_repo};
-use crate::decide::plan::{Gate, Part};
+use crate::engine::{Head, Report, Scene, Scope};
 use crate::environment::{is_ci, variable};
 use crate::error::{Error, Result};
-use crate::gather::{Head, Report, Scene, Scope};
 use crate::git::Repo;
 use crate::project::settings::{self, FailOn, Settings};
 use crate::report::{self, Audience};
 use crate::sync::lock;
+use crate::verdict::plan::{Gate, Part};
 use crate::{files, llm, log, terminal, text};
 
 #[derive(clap::Args)]

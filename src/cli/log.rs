@@ -1,8 +1,8 @@
 use std::fmt::Write;
 
 use super::{Exit, working_scene};
+use crate::engine::find_unit;
 use crate::error::Result;
-use crate::gather::find_unit;
 use crate::git::Repo;
 use crate::log::{self, Event, Record};
 use crate::text::{count, printable};

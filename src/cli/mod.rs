@@ -15,8 +15,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::engine::{Head, Scene};
 use crate::error::{Cause, Error, Result};
-use crate::gather::{Head, Scene};
 use crate::git::Repo;
 use crate::{report, terminal};
 

@@ -1,6 +1,6 @@
 use super::{Exit, working_scene};
+use crate::engine::find_unit;
 use crate::error::{Cause, Result};
-use crate::gather::find_unit;
 use crate::git::Repo;
 use crate::log::{self, Event};
 use crate::{install, sync, terminal};

@@ -4,14 +4,14 @@ use std::sync::Mutex;
 
 use super::{Exit, working_scene};
 use crate::cache::lock;
-use crate::decide::order;
-use crate::decide::plan::{Status, UnitPlan};
+use crate::engine::{Assessment, Scene, Scope};
 use crate::error::{Cause, Error, Result};
-use crate::gather::{Assessment, Scene, Scope};
 use crate::git::Repo;
 use crate::report::text::colour;
 use crate::sync::{self, Budget, Session, pdd};
 use crate::text::{count, printable, shell_path};
+use crate::verdict::order;
+use crate::verdict::plan::{Status, UnitPlan};
 use crate::{install, terminal};
 
 #[derive(clap::Args)]

@@ -5,8 +5,6 @@ pub mod doc;
 pub mod fold;
 pub mod judge;
 pub mod loss;
-pub mod order;
-pub mod plan;
 pub mod state;
 pub mod undo;
 pub mod verdict;

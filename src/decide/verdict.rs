@@ -1,12 +1,12 @@
 //! From the facts about one unit to its entry in the plan.
 
-use super::plan::{
-    CommitView, Level, LineRange, LostEdit, MergeStrategy, Method, OpenEdit, Operation, Origin, Part, Paths, Status,
-    SyncKind, SyncPointView, UnitPlan,
-};
 use super::state::{Basis, Standing, State};
 use crate::project::{Fault, Rule, Unit, settings};
 use crate::text::{self, shell_path};
+use crate::verdict::plan::{
+    CommitView, Level, LineRange, LostEdit, MergeStrategy, Method, OpenEdit, Operation, Origin, Part, Paths, Status,
+    SyncKind, SyncPointView, UnitPlan,
+};
 
 /// What one snapshot and its history show.
 #[derive(Debug, Clone, Default)]

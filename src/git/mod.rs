@@ -99,10 +99,9 @@ impl Repo {
     fn open_cache(&self) -> Cache {
         let Ok(store) = &self.store else { return Cache::default() };
         // Another build may decide differently, and a deeper clone has another history.
-        let build = std::env::current_exe().and_then(std::fs::metadata).map_or(0, |binary| binary.len());
         let cuts: Vec<_> =
             store.shallow.iter().filter(|id| self.commit(**id).is_ok_and(|commit| commit.parents.is_empty())).collect();
-        Cache::open(store.common_dir.join("pdd-hook/cache/memo"), &(env!("CARGO_PKG_VERSION"), build, cuts))
+        Cache::open(store.common_dir.join("pdd-hook/cache/memo"), &(env!("SOURCE_HASH"), cuts))
     }
 
     /// Why git cannot be used here, if it cannot.

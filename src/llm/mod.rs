@@ -15,11 +15,11 @@ pub use settings::Settings;
 
 use crate::cache::lock;
 use crate::decide::Docs;
-use crate::decide::plan::{Status, UnitPlan};
+use crate::engine::{Assessment, DocStore, Report};
 use crate::error::{Error, Result};
-use crate::gather::{Assessment, DocStore, Report};
 use crate::git::Repo;
 use crate::text::count;
+use crate::verdict::plan::{Status, UnitPlan};
 
 const AT_ONCE: usize = 4;
 

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::cache::digest;
-use crate::decide::plan::{MergeStrategy, Method, Operation, Origin, Status, UnitPlan};
 use crate::decide::verdict::remedy_for_divergence;
 use crate::error::{Error, Result};
 use crate::text::{printable, shorten};
+use crate::verdict::plan::{MergeStrategy, Method, Operation, Origin, Status, UnitPlan};
 
 /// Of both diffs together. With the template, that fits a context of 4,096 tokens.
 const DIFF_BYTES: usize = 10_000;

@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use super::text::{BOLD, colour, details};
 use crate::decide::judge::{Answer, Opinion};
-use crate::decide::plan::{CommitView, Level, Part, UnitPlan};
 use crate::decide::state::Basis;
 use crate::project::{Placed, Unit};
 use crate::text::{printable, shorten};
+use crate::verdict::plan::{CommitView, Level, Part, UnitPlan};
 
 pub struct Explanation<'a> {
     pub entry: &'a UnitPlan,

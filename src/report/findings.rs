@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use crate::decide::plan::{Level, Origin, Part, Plan, Status, UnitPlan};
 use crate::text::{count, shell_path};
+use crate::verdict::plan::{Level, Origin, Part, Plan, Status, UnitPlan};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Audience {

@@ -2,9 +2,9 @@
 
 use super::findings::{self, Audience};
 use super::text::details;
-use crate::decide::plan::{Gate, Level, Plan};
 use crate::decide::verdict::some_of;
 use crate::text::{count, printable, shorten};
+use crate::verdict::plan::{Gate, Level, Plan};
 
 /// GitHub shows this many of each kind for one step.
 const EACH_KIND: usize = 10;

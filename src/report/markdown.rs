@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::findings::{self, Audience, Finding};
-use crate::decide::plan::{Level, Plan, Status};
 use crate::text::{count, printable, shorten};
+use crate::verdict::plan::{Level, Plan, Status};
 
 /// GitHub drops a step summary of more than 1 MiB.
 pub const SUMMARY_BYTES: usize = 1_000_000;

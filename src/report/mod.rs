@@ -9,8 +9,8 @@ pub mod text;
 
 pub use findings::Audience;
 
-use crate::decide::plan::Plan;
 use crate::error::Result;
+use crate::verdict::plan::Plan;
 
 pub fn json(value: &impl serde::Serialize) -> Result<String> {
     // Some CI runners take `##[` anywhere in a line for a command. Within JSON it can only stand in a string.

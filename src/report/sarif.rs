@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::findings::{Audience, concerns};
 use crate::cache::digest;
-use crate::decide::plan::{Level, Plan, Status, UnitPlan};
 use crate::error::Result;
 use crate::text::printable;
+use crate::verdict::plan::{Level, Plan, Status, UnitPlan};
 
 /// GitHub keeps no more.
 const RESULTS: usize = 5000;

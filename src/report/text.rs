@@ -5,9 +5,9 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::findings::{self, Audience, Finding};
-use crate::decide::plan::{Level, Operation, Plan, Status, UnitPlan};
 use crate::decide::verdict::{accept_command, some_of};
 use crate::text::{count, printable};
+use crate::verdict::plan::{Level, Operation, Plan, Status, UnitPlan};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

@@ -8,11 +8,11 @@ use super::pdd::{Outcome, Slot};
 use super::{keep, keep_prompt};
 use crate::decide::delta::Delta;
 use crate::decide::judge::{self, Answer};
-use crate::decide::plan::Operation;
 use crate::decide::verdict::accept_command;
 use crate::error::{Error, Result};
 use crate::project::Unit;
 use crate::text::{count, shell_path};
+use crate::verdict::plan::Operation;
 
 pub struct Integration<'a> {
     pub root: &'a Path,

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::agenda::Step;
-use crate::decide::plan::Operation;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::project::fingerprint::{sha256, to_json};
+use crate::verdict::plan::Operation;
 
 const VERSION: u32 = 1;
 const FILE: &str = "journal.json";

@@ -8,12 +8,12 @@ use bstr::ByteSlice;
 
 use super::lock::Lock;
 use super::process::{self, Finished};
-use crate::decide::plan::Operation;
 use crate::environment::flag;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::project::Unit;
 use crate::text::{operand, shell_word};
+use crate::verdict::plan::Operation;
 use crate::{files, path};
 
 /// `PDD_HOOK_PDD`, else PATH, else beside this binary, where pip puts both.

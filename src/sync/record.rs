@@ -5,13 +5,13 @@ use super::journal::Journal;
 use super::pdd;
 use super::process::Finished;
 use super::project_run::counted;
-use crate::decide::plan::Operation;
+use crate::engine::{Head, Scene};
 use crate::error::Result;
-use crate::gather::{Head, Scene};
 use crate::git::Repo;
 use crate::path;
 use crate::project::Unit;
 use crate::project::fingerprint::{self, Annotation, Fingerprint, RunReport};
+use crate::verdict::plan::Operation;
 
 /// Backs up every fingerprint and run report that pdd may write or delete: it names them in more than one way.
 pub fn guard(repo: &Repo, unit: &Unit, journal: &mut Journal) -> Result<()> {

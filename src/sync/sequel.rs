@@ -4,10 +4,10 @@ use super::backups;
 use super::journal::{Journal, version_on_disk};
 use crate::decide::delta::Delta;
 use crate::decide::judge::{self, Answer};
-use crate::decide::plan::{Method, Operation, Status, UnitPlan};
+use crate::engine::Scene;
 use crate::error::Result;
-use crate::gather::Scene;
 use crate::project::Unit;
+use crate::verdict::plan::{Method, Operation, Status, UnitPlan};
 
 /// The ids of the prompt and the code in HEAD.
 pub fn committed_versions(scene: &Scene<'_>, unit: &Unit) -> Result<[Option<String>; 2]> {

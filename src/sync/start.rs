@@ -6,13 +6,13 @@ use super::pdd::{Call, Slot};
 use super::project_run::Runner;
 use super::{backups, keep, sequel};
 use crate::decide::Docs;
-use crate::decide::plan::{Operation, Status, UnitPlan};
+use crate::engine::{Assessment, DocStore, Scene};
 use crate::error::Result;
-use crate::gather::{Assessment, DocStore, Scene};
 use crate::git::Repo;
 use crate::path;
 use crate::project::fingerprint;
 use crate::project::{Unit, language};
+use crate::verdict::plan::{Operation, Status, UnitPlan};
 
 /// Whether a journal is a stopped sync of the prompt and code as they are now.
 /// If the user has edited them since, history still knows every hand edit, so a fresh start is safe.

@@ -11,13 +11,13 @@ use super::pdd::{Call, Slot};
 use super::process::Finished;
 use super::project_run::Runner;
 use super::{Budget, backups, keep, record, sequel, start};
-use crate::decide::plan::{Operation, Status};
 use crate::decide::state::Basis;
+use crate::engine::{Head, Scene, Scope};
 use crate::error::{Error, Result};
-use crate::gather::{Head, Scene, Scope};
 use crate::git::Repo;
 use crate::log::{self, Event};
 use crate::project::Unit;
+use crate::verdict::plan::{Operation, Status};
 use crate::{llm, terminal};
 
 const REPAIRS: usize = 2;

@@ -1,9 +1,9 @@
 //! Gets the base, and as much history as the sync points need, after a checkout of depth 1.
 
 use crate::cache::Cache;
+use crate::engine::{Head, Scene, Scope};
 use crate::environment::variable;
 use crate::error::{Error, Result};
-use crate::gather::{Head, Scene, Scope};
 use crate::git::Repo;
 use crate::id::Id;
 

@@ -4,7 +4,6 @@ use super::select::Selection;
 use super::timeline::{Timeline, moved_from};
 use super::walk::Walk;
 use super::{DocStore, Head, Scene, View};
-use crate::decide::plan::{CommitView, Level, LostEdit, OpenEdit, Part, Status, UnitPlan};
 use crate::decide::state::{Basis, Edit, Standing, State};
 use crate::decide::verdict::{self, Condition, Facts};
 use crate::decide::{Doc, Docs};
@@ -13,6 +12,7 @@ use crate::files;
 use crate::id::Id;
 use crate::project::fingerprint::Fingerprint;
 use crate::project::{Fault, Unit};
+use crate::verdict::plan::{CommitView, Level, LostEdit, OpenEdit, Part, Status, UnitPlan};
 
 const OPEN_EDITS_LISTED: usize = 5;
 

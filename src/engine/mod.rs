@@ -18,10 +18,10 @@ pub use docs::DocStore;
 pub use scene::{Head, Scene, View};
 pub use select::find_unit;
 
-use crate::decide::order;
-use crate::decide::plan::{Level, Plan, Status};
 use crate::decide::state::Basis;
 use crate::error::Result;
+use crate::verdict::order;
+use crate::verdict::plan::{Level, Plan, Status};
 use crate::{path, text};
 
 /// Which units to report.

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use super::timeline::Timeline;
 use super::{Scene, View};
 use crate::decide::Docs;
-use crate::decide::plan::Operation;
 use crate::decide::state::{Basis, Standing, State};
 use crate::decide::verdict::{Condition, Unfinished, some_of};
 use crate::error::Result;
@@ -13,6 +12,7 @@ use crate::git::{Kind, Mark};
 use crate::id::Id;
 use crate::project::fingerprint::{self, RunReport};
 use crate::project::{Fault, Rule, Unit, language, settings};
+use crate::verdict::plan::Operation;
 use crate::{path, text};
 
 impl Scene<'_> {

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::decide::order;
-use crate::decide::plan::{Level, Plan, UnitPlan};
+use crate::verdict::order;
+use crate::verdict::plan::{Level, Plan, UnitPlan};
 
 /// A matrix makes at most this many jobs.
 const JOBS: usize = 256;
