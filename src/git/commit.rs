@@ -1,12 +1,6 @@
-//! Commits, their `PDD-Sync` trailers, and how they relate.
+//! Commits and their `PDD-Sync` trailers.
 
-use std::collections::BinaryHeap;
-use std::sync::{Arc, Mutex};
-
-use rustc_hash::FxHashMap;
-
-use super::{Repo, from_gix};
-use crate::cache::lock;
+use super::convert::from_gix;
 use crate::error::Result;
 use crate::id::Id;
 use crate::text;
@@ -34,12 +28,6 @@ pub struct Fork {
     pub only_theirs: Vec<Id>,
 }
 
-#[derive(Default)]
-pub(super) struct Commits {
-    parsed: Mutex<FxHashMap<Id, Arc<Commit>>>,
-    forks: Mutex<FxHashMap<(Id, Id), Arc<Fork>>>,
-}
-
 impl Commit {
     pub fn uncommitted(tree: Id) -> Self {
         let (author, subject) = Default::default();
@@ -54,6 +42,20 @@ impl Commit {
             time: 0,
             unmerged: vec![],
         }
+    }
+
+    pub(super) fn parse(id: Id, data: &[u8], hash: gix::hash::Kind) -> Result<Self> {
+        let raw = gix::objs::CommitRef::from_bytes(data, hash)?;
+        let message = text::decode(raw.message);
+        Ok(Self {
+            id,
+            parents: raw.parents().map(|parent| from_gix(&parent)).collect(),
+            accepts: accepted_units(&message),
+            author: raw.author().map(|author| author.name.to_string()).unwrap_or_default(),
+            subject: text::shorten(message.lines().next().unwrap_or_default(), 100).into_owned(),
+            time: raw.time().map_or(0, |time| time.seconds),
+            ..Self::uncommitted(from_gix(&raw.tree()))
+        })
     }
 }
 
@@ -71,71 +73,6 @@ fn accepted_units(message: &str) -> Vec<String> {
     names.sort();
     names.dedup();
     names
-}
-
-impl Repo {
-    pub fn commit(&self, id: Id) -> Result<Arc<Commit>> {
-        if let Some(commit) = lock(&self.commits.parsed).get(&id) {
-            return Ok(commit.clone());
-        }
-        let data = self.stored(id, "commit")?;
-        let raw = gix::objs::CommitRef::from_bytes(&data, self.hash_kind())?;
-        let message = text::decode(raw.message);
-        let mut commit = Commit {
-            id,
-            parents: raw.parents().map(|parent| from_gix(&parent)).collect(),
-            accepts: accepted_units(&message),
-            author: raw.author().map(|author| author.name.to_string()).unwrap_or_default(),
-            subject: text::shorten(message.lines().next().unwrap_or_default(), 100).into_owned(),
-            time: raw.time().map_or(0, |time| time.seconds),
-            ..Commit::uncommitted(from_gix(&raw.tree()))
-        };
-        // A later fetch can bring the parents without taking the commit off git's list.
-        if self.store()?.shallow.contains(&id) && !commit.parents.iter().all(|parent| self.has_object(*parent)) {
-            commit.cut_parents = std::mem::take(&mut commit.parents);
-        }
-        Ok(lock(&self.commits.parsed).entry(id).or_insert(Arc::new(commit)).clone())
-    }
-
-    /// Walks both lines newest first until only shared commits remain. It reuses parsed commits,
-    /// which matters because a fold asks this of every merge it meets.
-    pub fn fork(&self, ours: Id, theirs: Id) -> Result<Arc<Fork>> {
-        const OURS: u8 = 1;
-        const THEIRS: u8 = 2;
-        const BEHIND_A_BASE: u8 = 4;
-        if let Some(fork) = lock(&self.commits.forks).get(&(ours, theirs)) {
-            return Ok(fork.clone());
-        }
-        let mut paint: FxHashMap<Id, u8> = FxHashMap::default();
-        let (mut queue, mut bases, mut turn) = (BinaryHeap::new(), Vec::new(), 0_i64);
-        let mut pending = vec![(ours, OURS), (theirs, THEIRS)];
-        loop {
-            for (id, colours) in pending.drain(..) {
-                let known = paint.entry(id).or_default();
-                if *known | colours != *known {
-                    *known |= colours;
-                    turn -= 1;
-                    queue.push((self.commit(id)?.time, turn, id));
-                }
-            }
-            if queue.iter().all(|(.., id)| paint[id] & BEHIND_A_BASE != 0) {
-                break;
-            }
-            let Some((.., id)) = queue.pop() else { break };
-            let mut colours = paint[&id];
-            if colours == OURS | THEIRS {
-                bases.push(id);
-                colours |= BEHIND_A_BASE;
-            }
-            pending.extend(self.commit(id)?.parents.iter().map(|parent| (*parent, colours)));
-        }
-        let merge_base = bases.iter().copied().find(|id| paint[id] & BEHIND_A_BASE == 0);
-        let only_theirs = paint.into_iter().filter(|(_, colours)| *colours == THEIRS).map(|(id, _)| id).collect();
-        Ok(lock(&self.commits.forks)
-            .entry((ours, theirs))
-            .or_insert(Arc::new(Fork { merge_base, only_theirs }))
-            .clone())
-    }
 }
 
 #[cfg(test)]

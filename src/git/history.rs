@@ -3,82 +3,39 @@
 //! History is indexed lazily, in segments of a first-parent line, so a walk that stops early
 //! never pays for older commits, and a new commit adds only a segment of its own.
 
-use std::hash::BuildHasher;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Change, Commit, Entry, Kind, Repo};
-use crate::cache::lock;
+use super::commit::Commit;
+use super::memory::{Removed, Versions};
+use super::repo::Repo;
+use super::segment::{Mark, SEGMENT_COMMITS, Segment};
+use super::snapshot::Change;
+use super::tree::{Entry, Kind};
+use crate::cache::{Question, lock};
 use crate::error::{Error, Result};
 use crate::id::Id;
 use crate::{path, text};
 
-const SEGMENT_COMMITS: usize = 256;
-const POSITION_BITS: u32 = 8;
-
-/// Something that a commit did, hashed. A collision only makes a walk look at one commit more.
-#[derive(Clone, Copy)]
-pub struct Mark(u64);
-
-impl Mark {
-    fn new(kind: u8, name: &str) -> Self {
-        Self(FxBuildHasher.hash_one((kind, name)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 30 << POSITION_BITS)
-    }
-
-    pub fn changed(path: &str) -> Self {
-        Self::new(0, path)
-    }
-
-    pub fn added(path: &str) -> Self {
-        Self::new(1, path)
-    }
-
-    fn removed_a_file() -> Self {
-        Self::new(3, "")
-    }
-
-    /// A trailer on the commit, or on the branch that it merges.
-    pub fn accepted(name: &str) -> Self {
-        Self::new(2, name)
-    }
+/// What is the segment that starts at this commit?
+#[derive(Serialize)]
+struct SegmentFrom {
+    newest: Id,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Segment {
-    /// Newest first.
-    commits: Vec<Id>,
-    /// The first parent of the oldest.
-    next: Option<Id>,
-    /// A mark and a position in `commits` each, sorted.
-    marks: Vec<u64>,
+impl Question for SegmentFrom {
+    type Answer = Segment;
 }
 
-impl Segment {
-    fn next_with(&self, Mark(mark): Mark, position: usize) -> Option<usize> {
-        let next = self.marks.get(self.marks.partition_point(|entry| *entry < mark + position as u64))?;
-        (next >> POSITION_BITS == mark >> POSITION_BITS).then(|| (next - mark) as usize)
-    }
+/// At which commit does a segment that holds this one start?
+#[derive(Serialize)]
+struct NewestInSegment {
+    member: Id,
 }
 
-#[derive(Default)]
-pub(super) struct History {
-    places: Mutex<FxHashMap<Id, (Arc<Segment>, usize)>>,
-    indexing: Mutex<()>,
-    removals: Mutex<FxHashMap<(Id, Id), Arc<Removed>>>,
-    followed: Mutex<FxHashMap<String, Versions>>,
-}
-
-/// A file's content in some commits.
-type Versions = FxHashMap<Id, Option<Id>>;
-
-/// The files that a change removed: where a moved file may have come from.
-#[derive(Default)]
-pub struct Removed {
-    pub by_content: FxHashMap<Id, Vec<String>>,
-    pub by_name: FxHashMap<String, Vec<String>>,
-    pub by_extension: FxHashMap<String, Vec<(String, Id)>>,
+impl Question for NewestInSegment {
+    type Answer = Id;
 }
 
 impl Repo {
@@ -135,9 +92,9 @@ impl Repo {
             return Ok(place);
         }
         let segment = self.index_segment(commit)?;
-        self.cache.put(&("segment", commit), &segment);
+        self.cache.keep(&SegmentFrom { newest: commit }, &segment);
         for member in &segment.commits {
-            self.cache.put(&("segment of", member), &commit);
+            self.cache.keep(&NewestInSegment { member: *member }, &commit);
         }
         Ok((self.register(segment), 0))
     }
@@ -145,8 +102,8 @@ impl Repo {
     fn known_place(&self, commit: Id) -> Option<(Arc<Segment>, usize)> {
         let registered = || lock(&self.history.places).get(&commit).cloned();
         registered().or_else(|| {
-            let newest: Id = self.cache.get(&("segment of", commit))?;
-            self.register(self.cache.get(&("segment", newest))?);
+            let newest = self.cache.recall(&NewestInSegment { member: commit })?;
+            self.register(self.cache.recall(&SegmentFrom { newest })?);
             registered()
         })
     }
@@ -169,8 +126,8 @@ impl Repo {
         }
         let index = |commits: &[Arc<Commit>], first: usize| -> Result<Vec<u64>> {
             let mut marks = Vec::new();
-            for (position, commit) in (first as u64..).zip(commits) {
-                marks.extend(self.marks_of(commit)?.into_iter().map(|Mark(mark)| mark + position));
+            for (position, commit) in (first..).zip(commits) {
+                marks.extend(self.marks_of(commit)?.into_iter().map(|mark| mark.at(position)));
             }
             Ok(marks)
         };

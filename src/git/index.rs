@@ -3,9 +3,11 @@
 use gix::index::entry::{Flags, Stage};
 use gix::index::{Entry, State, extension};
 
+use super::commit::Commit;
+use super::convert::from_gix;
+use super::repo::Repo;
 use super::snapshot::check_depth;
 use super::tree::FOLDER_MODE;
-use super::{Commit, Repo, from_gix};
 use crate::error::Result;
 use crate::id::Id;
 

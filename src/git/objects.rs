@@ -1,67 +1,19 @@
 //! Reading objects by id, whether git stores them or they exist only on disk or in memory.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::path::Path;
+use std::sync::Arc;
 
 use gix::objs::Find;
-use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::convert::{from_gix, to_gix};
+use super::memory::Unstored;
 use super::packs::Packs;
+use super::repo::Repo;
 use super::tree::Tree;
-use super::{Repo, from_gix, to_gix};
 use crate::cache::lock;
 use crate::error::{Cause, Error, Result};
 use crate::id::Id;
 use crate::{files, limits};
-
-const TREE_CACHE_BYTES: u64 = 16 << 20;
-
-/// The values in most use, up to a size in bytes.
-pub(super) type Recent<K, V> = quick_cache::sync::Cache<K, Arc<V>, BySize, rustc_hash::FxBuildHasher>;
-
-#[derive(Clone)]
-pub(super) struct BySize;
-
-impl<K, V: AsRef<[u8]>> quick_cache::Weighter<K, Arc<V>> for BySize {
-    fn weight(&self, _: &K, value: &Arc<V>) -> u64 {
-        // A value heavier than a shard would never be kept, and a huge folder is the worst to read twice.
-        (V::as_ref(value).len() as u64 + 200).min(1 << 20)
-    }
-}
-
-pub(super) fn recent<K: Eq + std::hash::Hash, V: AsRef<[u8]>>(bytes: u64) -> Recent<K, V> {
-    let options = quick_cache::OptionsBuilder::new()
-        .shards(8)
-        .estimated_items_capacity(bytes as usize >> 10)
-        .weight_capacity(bytes)
-        .build();
-    Recent::with_options(options.expect("both capacities are set"), BySize, Default::default(), Default::default())
-}
-
-impl Default for Objects {
-    fn default() -> Self {
-        Self {
-            unstored_trees: Mutex::default(),
-            unstored_files: Mutex::default(),
-            parsed_trees: recent(TREE_CACHE_BYTES),
-        }
-    }
-}
-
-pub(super) struct Objects {
-    unstored_trees: Mutex<FxHashMap<Id, Arc<Tree>>>,
-    unstored_files: Mutex<FxHashMap<Id, Unstored>>,
-    parsed_trees: Recent<Id, Tree>,
-}
-
-#[derive(Clone)]
-enum Unstored {
-    Bytes(Vec<u8>),
-    /// Each file that had this content. They are read again on demand, and some may have changed by then.
-    OnDisk(Arc<FxHashSet<PathBuf>>),
-    /// Not read yet: the id stands for the file's metadata.
-    Unread(PathBuf),
-}
 
 impl Repo {
     fn hash(&self, kind: gix::objs::Kind, data: &[u8]) -> Result<Id> {

@@ -11,7 +11,7 @@ use gix::odb::pack::data::decode::entry::ResolvedBase;
 use gix::odb::pack::data::entry::Header;
 use gix::odb::pack::{Bundle, cache};
 
-use super::objects::{Recent, recent};
+use super::recent::{Recent, recent};
 use crate::limits;
 
 const KEPT_BYTES: u64 = 24 << 20;

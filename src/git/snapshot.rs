@@ -1,6 +1,7 @@
 //! One state of all files: look up, follow symlinks, list and compare.
 
-use super::{Entry, Kind, Repo};
+use super::repo::Repo;
+use super::tree::{Entry, Kind};
 use crate::error::{Error, Result};
 use crate::id::Id;
 use crate::{limits, path, text};

@@ -9,10 +9,12 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use thread_local::ThreadLocal;
 
+use super::commit::Commit;
+use super::convert::from_gix;
 use super::index::{Child, children};
+use super::repo::Repo;
 use super::snapshot::check_depth;
 use super::tree::FOLDER_MODE;
-use super::{Commit, Repo, from_gix};
 use crate::error::Result;
 use crate::id::Id;
 use crate::{files, limits, path};

@@ -11,6 +11,7 @@ mod history;
 mod hooks;
 mod install;
 mod mapping;
+mod merge_bases;
 mod model;
 mod output;
 mod properties;

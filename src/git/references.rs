@@ -1,0 +1,47 @@
+//! HEAD, revisions, and the merge or rebase that is under way.
+
+use super::convert::from_gix;
+use super::repo::Repo;
+use crate::error::Result;
+use crate::id::Id;
+
+impl Repo {
+    /// `None` before the first commit.
+    pub fn head(&self) -> Result<Option<Id>> {
+        if self.store()?.reftable {
+            return self.resolve("HEAD");
+        }
+        Ok(self.gix()?.head()?.id().map(|id| from_gix(&id)))
+    }
+
+    /// The commit that a revision names, if it is here.
+    pub fn resolve(&self, revision: &str) -> Result<Option<Id>> {
+        let revision = format!("{revision}^{{commit}}");
+        if !self.store()?.reftable
+            && let Ok(id) = self.gix()?.rev_parse_single(revision.as_str())
+        {
+            return Ok(Some(from_gix(&id)));
+        }
+        let id = self.git().offline().output(&["rev-parse", "--verify", "--quiet", "--end-of-options", &revision]);
+        Ok(id.ok().and_then(|id| Id::from_hex(&id)))
+    }
+
+    /// The other parents of a merge that is being concluded.
+    pub(super) fn merge_heads(&self) -> Result<Vec<Id>> {
+        let listed = crate::files::read(&self.store()?.git_dir.join("MERGE_HEAD"))?.unwrap_or_default();
+        let mut heads: Vec<_> = crate::text::decode(&listed).lines().filter_map(Id::from_hex).collect();
+        if heads.is_empty() {
+            // During pre-merge-commit, git names them only in the environment.
+            heads.extend(
+                std::env::vars_os().filter_map(|(name, _)| Id::from_hex(name.to_str()?.strip_prefix("GITHEAD_")?)),
+            );
+        }
+        Ok(heads)
+    }
+
+    pub fn is_rebasing(&self) -> bool {
+        self.store
+            .as_ref()
+            .is_ok_and(|store| ["rebase-merge", "rebase-apply"].iter().any(|name| store.git_dir.join(name).is_dir()))
+    }
+}
