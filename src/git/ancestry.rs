@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use gix::ObjectId;
-use gix::revision::plumbing::merge_base::Flags;
+use gix::objs::WriteTo;
+use gix::revision::plumbing::merge_base::{Flags, is_ancestor};
 use gix::revision::plumbing::{graph, merge_base};
 use rustc_hash::FxHashSet;
 
@@ -16,6 +17,36 @@ use crate::id::Id;
 
 /// The commits that gix has read during a search.
 type Graph<'r> = gix::revision::plumbing::Graph<'r, 'r, graph::Commit<Flags>>;
+
+/// Serves gix from the commits in memory. A walk asks about every merge that it meets, and the searches overlap,
+/// so unpacking each commit again would double the time of a run without a cache.
+struct ParsedCommits<'r>(&'r Repo);
+
+impl gix::objs::Find for ParsedCommits<'_> {
+    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<gix::objs::Data<'a>>> {
+        buffer.clear();
+        self.write_outline(from_gix(id), buffer).map_err(gix::Error::from_error)?;
+        Ok(Some(gix::objs::Data { kind: gix::objs::Kind::Commit, object_hash: id.kind(), data: buffer }))
+    }
+}
+
+impl ParsedCommits<'_> {
+    /// Writes a commit with only what a search needs: its time, and the parents that this clone has.
+    fn write_outline(&self, id: Id, buffer: &mut Vec<u8>) -> Result<()> {
+        let commit = self.0.commit(id)?;
+        let committer = gix::actor::Signature { time: gix::date::Time::new(commit.time, 0), ..Default::default() };
+        let outline = gix::objs::Commit {
+            tree: to_gix(commit.tree)?,
+            parents: commit.parents.iter().copied().map(to_gix).collect::<Result<_>>()?,
+            author: Default::default(),
+            committer,
+            encoding: None,
+            message: Default::default(),
+            extra_headers: Vec::new(),
+        };
+        Ok(outline.write_to(buffer)?)
+    }
+}
 
 impl Repo {
     pub fn commit(&self, id: Id) -> Result<Arc<Commit>> {
@@ -35,7 +66,7 @@ impl Repo {
             return Ok(fork.clone());
         }
         // A new graph each time: gix resets every commit of a reused one, which would make a walk quadratic.
-        let graph = self.gix()?.revision_graph(None);
+        let graph = Graph::new(ParsedCommits(self), None);
         let fork = Arc::new(find_fork(graph, to_gix(ours)?, to_gix(theirs)?)?);
         lock(&self.commits.forks).insert((ours, theirs), fork.clone());
         Ok(fork)
@@ -55,10 +86,10 @@ fn find_fork(mut graph: Graph<'_>, ours: ObjectId, theirs: ObjectId) -> Result<F
 /// The first base that lies behind no other. Where commit times are out of order, gix can list one that does.
 fn best_base(graph: &mut Graph<'_>, bases: &[ObjectId]) -> Result<Option<Id>> {
     for base in bases {
-        let others: Vec<ObjectId> = bases.iter().copied().filter(|other| other != base).collect();
-        // Not `is_ancestor`, which fails at the cut of a shallow clone.
-        let is_behind =
-            !others.is_empty() && merge_base(*base, &others, graph)?.is_some_and(|found| found.contains(base));
+        let mut is_behind = false;
+        for other in bases.iter().filter(|other| *other != base) {
+            is_behind = is_behind || is_ancestor(*base, *other, graph)?;
+        }
         if !is_behind {
             return Ok(Some(from_gix(base)));
         }
