@@ -6,6 +6,8 @@
 mod ancestry;
 mod commit;
 mod convert;
+mod fetch;
+mod filters;
 mod history;
 mod index;
 mod memory;

@@ -1,27 +1,40 @@
 //! Finding the repository around a folder, and its cache.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::program::Git;
 use super::repo::Repo;
-use super::store::Store;
+use super::store::{Ownership, Store};
 use crate::cache::Cache;
 use crate::error::{Error, Result};
+
+fn folder_holding<'a>(name: &str, start: &'a Path) -> Option<&'a Path> {
+    start.ancestors().find(|folder| folder.join(name).exists())
+}
+
+fn open_store(folder: &Path) -> Result<(PathBuf, Store)> {
+    if let Ok(opened) = Store::open(folder, Ownership::CheckedByGix) {
+        return Ok(opened);
+    }
+    if folder_holding(".git", folder).is_none() {
+        return Err(Error::new("this folder is not in a git repository"));
+    }
+    // gix reads `safe.directory` from files only, while git also takes it from the environment and `git -c`.
+    // If git refuses too, its message has the cure.
+    Git::at(folder).output(&["rev-parse", "--git-dir"])?;
+    Store::open(folder, Ownership::AcceptedByGit)
+}
 
 impl Repo {
     /// The repository around `folder`. Where there is none, or it cannot be read, a plain folder.
     pub fn discover(folder: &Path) -> Result<Self> {
         let folder =
             dunce::canonicalize(folder).map_err(|error| Error::from(error).about(&folder.display().to_string()))?;
-        let (root, store) = match Store::open(&folder) {
+        let (root, store) = match open_store(&folder) {
             Ok((root, store)) => (root, Ok(store)),
             Err(error) => {
-                let holding = |name: &str| folder.ancestors().find(|folder| folder.join(name).exists());
-                let reason = match holding(".git") {
-                    Some(_) => Git::at(&folder).output(&["rev-parse", "--git-dir"]).err().unwrap_or(error).message,
-                    None => "this folder is not in a git repository".to_owned(),
-                };
-                (holding(".git").or(holding(".pddrc")).unwrap_or(&folder).to_owned(), Err(reason))
+                let root = folder_holding(".git", &folder).or(folder_holding(".pddrc", &folder)).unwrap_or(&folder);
+                (root.to_owned(), Err(error.message))
             }
         };
         let mut repo = Self {

@@ -1,6 +1,6 @@
-//! The `git` program, for what gix lacks: reftable, downloads and the hooks folder.
+//! The `git` program, for what gix lacks: reftable, downloads, hooks and the last word on ownership.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
@@ -59,8 +59,13 @@ impl<'a> Git<'a> {
         Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim_end_matches(['\r', '\n']).to_owned())
     }
 
-    pub fn hooks_folder(self) -> Result<std::path::PathBuf> {
-        self.output(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"]).map(Into::into)
+    /// Where git keeps one of its own files or folders.
+    pub(super) fn path_of(self, name: &str) -> Result<PathBuf> {
+        self.output(&["rev-parse", "--path-format=absolute", "--git-path", name]).map(Into::into)
+    }
+
+    pub fn hooks_folder(self) -> Result<PathBuf> {
+        self.path_of("hooks")
     }
 
     /// The scope (`local`, `global`, ...) and value of `core.hooksPath`, if it is set.
@@ -69,22 +74,11 @@ impl<'a> Git<'a> {
         line.split_once('\t').map(|(scope, value)| (scope.to_owned(), value.to_owned()))
     }
 
-    /// The commit that the last fetch brought, after a walk such as `~2`.
-    pub fn fetched(self, walk: &str) -> Option<crate::id::Id> {
-        crate::id::Id::from_hex(
-            &self.output(&["rev-parse", "--verify", "--quiet", &format!("FETCH_HEAD{walk}^{{commit}}")]).ok()?,
-        )
-    }
-
-    /// Fetches commits from `origin`. A depth would make a full clone shallow, so it is optional.
-    /// `credentials` is a setting that names a credential helper.
-    pub fn fetch(self, revisions: &[String], depth: Option<u32>, credentials: Option<&str>) -> Result<()> {
-        let depth = depth.map(|depth| format!("--depth={depth}"));
-        let mut arguments = credentials.map_or_else(Vec::new, |setting| vec!["-c", setting]);
-        arguments.extend(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"]);
-        arguments.extend(depth.as_deref());
-        arguments.extend(["--", "origin"]);
-        arguments.extend(revisions.iter().map(String::as_str));
-        self.bytes(&arguments).map(drop)
+    /// The commands that git's configuration attaches to a hook. Before version 2.54 git runs none.
+    pub fn configured_hooks(self, hook: &str) -> Vec<String> {
+        let names = self.output(&["hook", "list", hook]).unwrap_or_default();
+        // The lines for a disabled hook and for the hook file are not bare names, so they have no command.
+        let command = |name| self.output(&["config", "--get", &format!("hook.{name}.command")]).ok();
+        names.lines().filter_map(command).collect()
     }
 }

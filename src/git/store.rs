@@ -19,12 +19,23 @@ pub(super) struct Store {
     pub shallow: Vec<Id>,
 }
 
+/// Who decides whether a repository of another user may be read.
+#[derive(Clone, Copy)]
+pub(super) enum Ownership {
+    CheckedByGix,
+    AcceptedByGit,
+}
+
 impl Store {
     /// Also returns the top of the working tree.
-    pub fn open(folder: &Path) -> Result<(PathBuf, Self)> {
+    pub fn open(folder: &Path, ownership: Ownership) -> Result<(PathBuf, Self)> {
         // A clone has no `git replace` references, so honouring them would give another verdict than CI's.
         let options = |options: gix::open::Options, _| {
-            options.bail_if_untrusted(true).config_overrides(["core.useReplaceRefs=false"])
+            let options = options.config_overrides(["core.useReplaceRefs=false"]);
+            match ownership {
+                Ownership::CheckedByGix => options.bail_if_untrusted(true),
+                Ownership::AcceptedByGit => options.with_enforced_trust(gix::sec::Trust::Full),
+            }
         };
         let shared =
             gix::ThreadSafeRepository::discover_with_environment_overrides_opts(folder, Default::default(), options)?;

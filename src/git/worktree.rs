@@ -11,6 +11,7 @@ use thread_local::ThreadLocal;
 
 use super::commit::Commit;
 use super::convert::from_gix;
+use super::filters::Filters;
 use super::index::{Child, children};
 use super::repo::Repo;
 use super::snapshot::check_depth;
@@ -38,21 +39,21 @@ struct Walk<'a> {
     index: &'a State,
     wanted: FxHashSet<&'a str>,
     excludes: ThreadLocal<RefCell<gix::worktree::Stack>>,
+    filters: Filters,
 }
 
 impl Repo {
     /// The commit that `git add -A` would lead to, with the `wanted` paths even if git ignores them.
     pub fn working_tree(&self, wanted: &[String]) -> Result<Commit> {
         let wanted = wanted.iter().flat_map(|path| path::ancestors(path)).collect();
-        let walk = Walk { repo: self, index: self.index()?, wanted, excludes: ThreadLocal::new() };
+        let walk = Walk::new(self, wanted)?;
         let tree = walk.folder(&self.root, "", walk.index.entries(), (0, 0))?;
         self.uncommitted(tree, walk.index)
     }
 
     /// Those of `paths` that git's ignore rules match.
     pub fn ignored<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<FxHashSet<&'a str>> {
-        let walk =
-            Walk { repo: self, index: self.index()?, wanted: FxHashSet::default(), excludes: ThreadLocal::new() };
+        let walk = Walk::new(self, FxHashSet::default())?;
         paths
             .into_iter()
             .filter_map(|path| walk.is_ignored(path, false).map(|ignored| ignored.then_some(path)).transpose())
@@ -60,7 +61,11 @@ impl Repo {
     }
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(repo: &'a Repo, wanted: FxHashSet<&'a str>) -> Result<Self> {
+        Ok(Self { repo, index: repo.index()?, wanted, excludes: ThreadLocal::new(), filters: Filters::default() })
+    }
+
     fn is_ignored(&self, path: &str, is_folder: bool) -> Result<bool> {
         if self.repo.without_git().is_some() {
             return Ok(false);
@@ -115,7 +120,7 @@ impl Walk<'_> {
                 return Ok(self.folder(&disk, &path(), entries, inner)?.map(|id| (FOLDER_MODE, id)));
             }
             // A file that vanishes during the walk is simply not there.
-            Ok(self.file(&disk, kind.is_symlink(), entry).ok())
+            Ok(self.file(&disk, *kind, entry).ok())
         };
         let found: Vec<Option<(u32, Id)>> = present.par_iter().map(visit).collect::<Result<_>>()?;
         let named = present
@@ -159,19 +164,32 @@ impl Walk<'_> {
         now.is_some_and(|now| entry.stat.matches(&now, options)) && !entry.stat.is_racy(self.index.timestamp(), options)
     }
 
-    fn file(&self, disk: &Path, is_link: bool, entry: Option<&Entry>) -> Result<(u32, Id)> {
-        if is_link {
+    fn file(&self, disk: &Path, kind: std::fs::FileType, entry: Option<&Entry>) -> Result<(u32, Id)> {
+        if kind.is_symlink() {
             let target = fs_err::read_link(disk)?.to_string_lossy().replace('\\', "/");
             return Ok((Mode::SYMLINK.bits(), self.repo.remember(target.into_bytes())?));
         }
         let limit = if entry.is_some() { limits::FILE_BYTES } else { UNTRACKED_HASH_BYTES };
         let stored_as =
             entry.filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD)).map(|entry| from_gix(&entry.id));
-        let id = self.repo.remember_file(disk, limit, stored_as)?;
+        let mut id = self.repo.remember_file(disk, limit, stored_as)?;
+        if let (Some(entry), Some(stored)) = (entry, stored_as)
+            && id != stored
+            && kind.is_file()
+            && self.converts_to(entry, stored)
+        {
+            id = stored;
+        }
         // Where git checks a symlink out as a plain file, it is still a symlink.
         let mode = entry
             .filter(|entry| entry.mode == Mode::FILE_EXECUTABLE || stored_as == Some(id))
             .map_or(Mode::FILE, |entry| entry.mode);
         Ok((mode.bits(), id))
+    }
+
+    /// Whether the file differs from the index only by what git converts. If a filter fails, the bytes on disk count.
+    fn converts_to(&self, entry: &Entry, stored: Id) -> bool {
+        let path = entry.path(self.index).to_string();
+        self.filters.id_when_added(self.repo, &path).is_ok_and(|id| id == Some(stored))
     }
 }

@@ -102,3 +102,22 @@ fn a_full_clone_stays_full() {
     assert_eq!(job.with("INPUT_BASE", "main").finds(1), "calc:diverged");
     assert!(!job.checkout.has(".git/shallow"));
 }
+
+#[test]
+fn a_fetch_never_shortens_a_deeper_clone() {
+    let remote = remote();
+    remote.on_branch("other", |project| project.write("README.md", "Hello\n"));
+    // The first fetches more of the checked-out line, and the second a branch that shares it.
+    for base in ["HEAD~1", "other"] {
+        let job = remote.job("feature", "workflow_dispatch", json!({})).with("INPUT_BASE", base);
+        job.checkout.git(&format!("fetch -q --depth=38 origin {}", remote.id("feature")));
+        let length = || job.checkout.git("rev-list HEAD").stdout.lines().count();
+        // The server answers only the first fetch, so that no deeper one can hide what it did.
+        let once = "#!/bin/sh\nmkdir \"$0.ran\" && exec git upload-pack \"$@\"\n";
+        job.checkout.script("../once", once).git("config remote.origin.uploadpack ../once");
+        assert_eq!(length(), 38);
+        job.run().says("older history could not be fetched");
+        assert!(job.checkout.has("../once.ran") && length() >= 38, "{base}: {}", length());
+        job.checkout.git("fsck --no-dangling").says_nothing();
+    }
+}

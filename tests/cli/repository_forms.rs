@@ -1,7 +1,7 @@
 //! The same verdicts in every form of repository.
 
 use crate::support::calc::*;
-use crate::support::{Project, sha256, tool};
+use crate::support::{Project, Run, sha256, tool};
 
 /// A hotfix, then a request, through real commits in an installed repository that holds `calc`.
 fn tells_the_story(project: &Project) {
@@ -116,4 +116,69 @@ fn a_submodule_is_its_own_repository_and_can_be_included() {
     tells_the_story(&outer.at("shared"));
     outer.git("add -A");
     assert_eq!(outer.status("--staged"), "context_changed");
+}
+
+/// Makes the index's record of a file's metadata out of date, so that its content decides.
+fn touch(project: &Project, file: &str) {
+    Run::of(project.command("touch", &format!("-d 2020-01-01 {file}"))).exits(0);
+}
+
+#[test]
+fn a_file_that_git_converts_is_unchanged_while_git_calls_it_clean() {
+    for attribute in [
+        "ident",
+        "eol=crlf",
+        "filter=shout",
+        "working-tree-encoding=UTF-16",
+        "working-tree-encoding=UTF-16LE",
+        "working-tree-encoding=UTF-16LE-BOM",
+        "working-tree-encoding=UTF-32",
+        "working-tree-encoding=ISO-8859-1",
+        "working-tree-encoding=SHIFT-JIS",
+    ] {
+        let project = Project::repository();
+        project.git("config filter.shout.smudge 'sed s/return/RETURN/'");
+        project.git("config filter.shout.clean 'sed s/RETURN/return/'");
+        project.write_calc().append(CODE, "VERSION = '$Id$ §'\n").commit("Add");
+        project.write(".git/info/attributes", format!("{CODE} {attribute}\n"));
+        let check_out = |revision: &str| {
+            project.remove(CODE).git(&format!("checkout -q {revision} -- {CODE}"));
+            project.git("reset -q");
+            touch(&project, CODE);
+        };
+        check_out("HEAD");
+        let stored = project.git(&format!("show HEAD:{CODE}")).stdout;
+        assert_ne!(std::fs::read(project.root.join(CODE)).unwrap(), stored.as_bytes(), "{attribute}");
+        project.git("--no-optional-locks status --short").says_nothing();
+        assert_eq!((project.status(""), project.status("--all")), (String::new(), "in_sync".into()), "{attribute}");
+
+        let other = project.cloned("other", "");
+        other.hotfix().commit("Fix");
+        project.git(&format!("fetch -q {}", other.root.display()));
+        check_out("FETCH_HEAD");
+        assert_eq!(project.status(""), "code_ahead", "{attribute}");
+    }
+}
+
+#[test]
+fn another_users_repository_is_read_exactly_when_git_reads_it() {
+    let project = Project::calc();
+    project.hotfix().git("add -A");
+    // Only root can give files away.
+    if Run::of(project.command("chown", "-R 54321 .")).code != 0 {
+        return;
+    }
+    project.run("check --staged").exits(2).says("dubious ownership");
+    let in_environment = |value: &str| {
+        project
+            .with("GIT_CONFIG_COUNT", "1")
+            .with("GIT_CONFIG_KEY_0", "safe.directory")
+            .with("GIT_CONFIG_VALUE_0", value)
+    };
+    in_environment("/elsewhere").run("check --staged").exits(2).says("dubious ownership");
+    for value in ["*", project.root.to_str().unwrap()] {
+        assert_eq!(in_environment(value).at("src").status("--staged"), "code_ahead");
+    }
+    in_environment("*").run("install").exits(0);
+    project.git("-c safe.directory=* commit -qm Fix").says("code_ahead");
 }
