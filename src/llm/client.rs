@@ -3,7 +3,9 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Opinion, Settings, provider};
+use super::opinion::Opinion;
+use super::provider;
+use super::settings::Settings;
 use crate::error::{Cause, Error, Result};
 use crate::http::{self, Bounds, Reply};
 use crate::text::{shorten, without_secrets};

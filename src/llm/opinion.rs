@@ -58,10 +58,34 @@ pub fn question(basename: &str, language: &str, status: Status, patches: [&str; 
     )
 }
 
+/// The object that a model ends on. One that ignores the schema may reason first, and add a fence or a few words.
+fn json_in(answer: &str) -> Option<Value> {
+    if let Ok(whole) = serde_json::from_str(answer) {
+        return Some(whole);
+    }
+    // Reasoning may hold drafts of the answer. Some servers drop its opening tag.
+    let mut rest = match answer.split_once("</think>") {
+        Some((_reasoning, rest)) => rest,
+        None if answer.trim_start().starts_with("<think>") => return None,
+        None => answer,
+    };
+    let mut last = None;
+    while let Some(start) = rest.find('{') {
+        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+        let mut length = 1;
+        if let Some(Ok(object)) = values.next() {
+            length = values.byte_offset();
+            last = Some(object).filter(|object| object.get("next_operation").is_some()).or(last);
+        }
+        rest = &rest[start + length..];
+    }
+    last
+}
+
 impl Opinion {
     /// Servers ignore schemas at times, so every field is checked here. `clean` sees each piece of free text.
     pub(super) fn parse(answer: &str, clean: impl Fn(&str) -> String) -> Result<Self> {
-        let answer: Value = serde_json::from_str(answer).map_err(|_| Error::new("its answer is not JSON"))?;
+        let answer = json_in(answer).ok_or_else(|| Error::new("its answer is not JSON"))?;
         let invalid = |field: &str| Error::new(format!("its answer has no valid `{field}`"));
         let operation = |value: &Value| {
             Operation::ALL

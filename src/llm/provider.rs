@@ -2,18 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::Settings;
 use super::opinion::schema;
+use super::settings::{Api, Settings, host_of};
 use crate::error::{Error, Result};
-
-/// Reasoning counts against the limit, so it is far above what the answer needs.
-const TOKENS: u32 = 4096;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Api {
-    OpenAi,
-    Anthropic,
-}
+use crate::http::Uri;
 
 pub struct Request {
     pub url: String,
@@ -22,42 +14,56 @@ pub struct Request {
 }
 
 pub fn request(settings: &Settings, question: &str) -> Request {
-    let Settings { url, model, key, template, .. } = settings;
     let user = json!({"role": "user", "content": question});
     let mut request = match settings.api {
-        Api::Anthropic => Request {
-            url: format!("{}/v1/messages", url.trim_end_matches("/messages").trim_end_matches("/v1")),
-            headers: key
-                .iter()
-                .map(|key| ("x-api-key", key.clone()))
-                .chain([("anthropic-version", "2023-06-01".to_owned())])
-                .collect(),
-            body: json!({
-                "model": model, "max_tokens": TOKENS, "system": template, "messages": [user],
-                "output_config": {"format": {"type": "json_schema", "schema": schema()}},
-            }),
-        },
-        Api::OpenAi => {
-            let mut body = json!({
-                "model": model, "messages": [{"role": "system", "content": template}, user],
-                "response_format": {"type": "json_schema", "json_schema": {"name": "sync_analysis", "strict": true, "schema": schema()}},
-            });
-            let host = url.split('/').nth(2).unwrap_or_default();
-            // OpenAI's newer models refuse the old name, and Ollama ignores the new one.
-            let takes_new_name =
-                matches!(host, "api.openai.com" | "openrouter.ai") || host.ends_with(".openai.azure.com");
-            body[if takes_new_name { "max_completion_tokens" } else { "max_tokens" }] = TOKENS.into();
-            if host == "openrouter.ai" {
-                body["provider"] = json!({"require_parameters": true});
-            }
-            let headers = key.iter().map(|key| ("authorization", format!("Bearer {key}"))).collect();
-            Request { url: format!("{}/chat/completions", url.trim_end_matches("/chat/completions")), headers, body }
-        }
+        Api::Anthropic => anthropic_request(settings, user),
+        Api::OpenAi => openai_request(settings, user),
     };
     if let Some(temperature) = settings.temperature {
         request.body["temperature"] = temperature.into();
     }
     request
+}
+
+fn anthropic_request(settings: &Settings, user: Value) -> Request {
+    let mut headers = vec![("anthropic-version", "2023-06-01".to_owned())];
+    headers.extend(settings.key.iter().map(|key| ("x-api-key", key.clone())));
+    let body = json!({
+        "model": settings.model, "max_tokens": settings.max_tokens, "system": settings.template, "messages": [user],
+        "output_config": {"format": {"type": "json_schema", "schema": schema()}},
+    });
+    Request { url: endpoint(&settings.address, &["/v1", "/messages"]), headers, body }
+}
+
+fn openai_request(settings: &Settings, user: Value) -> Request {
+    let mut body = json!({
+        "model": settings.model, "messages": [{"role": "system", "content": settings.template}, user],
+        "response_format": {"type": "json_schema", "json_schema": {"name": "sync_analysis", "strict": true, "schema": schema()}},
+    });
+    let host = host_of(&settings.address);
+    // OpenAI's newer models refuse the old name. Ollama ignores the new one, and most of OpenRouter's providers lack it.
+    let is_openai =
+        host == "api.openai.com" || host.ends_with(".api.openai.com") || host.ends_with(".openai.azure.com");
+    let limit_name = if is_openai { "max_completion_tokens" } else { "max_tokens" };
+    body[limit_name] = settings.max_tokens.into();
+    if host == "openrouter.ai" {
+        // Only providers that honour the schema.
+        body["provider"] = json!({"require_parameters": true});
+    }
+    let headers = settings.key.iter().map(|key| ("authorization", format!("Bearer {key}"))).collect();
+    Request { url: endpoint(&settings.address, &["/chat", "/completions"]), headers, body }
+}
+
+/// The address with a path that ends in `route`, of which the user may have written the start or all.
+fn endpoint(address: &Uri, route: &[&str]) -> String {
+    let mut base = address.path().trim_end_matches('/');
+    for segment in route.iter().rev() {
+        base = base.strip_suffix(segment).unwrap_or(base);
+    }
+    let scheme = address.scheme_str().unwrap_or_default();
+    let authority = address.authority().map_or("", |authority| authority.as_str());
+    let query = address.query().map(|query| format!("?{query}")).unwrap_or_default();
+    format!("{scheme}://{authority}{base}{}{query}", route.concat())
 }
 
 pub fn error_in(reply: &Value) -> Option<&str> {
@@ -84,7 +90,10 @@ pub fn answer_in(api: Api, reply: &Value) -> Result<&str> {
         }
     };
     match ending {
-        Some("length" | "max_tokens" | "model_context_window_exceeded") => Err(Error::new("its answer was cut off")),
+        Some("length" | "max_tokens") => {
+            Err(Error::new("its answer was cut off; PDD_HOOK_LLM_MAX_TOKENS sets the limit"))
+        }
+        Some("model_context_window_exceeded") => Err(Error::new("its answer was cut off, as its context is full")),
         Some(ending) if ending == "refusal" || ending.starts_with("content_filter") => {
             Err(Error::new("it refused to answer"))
         }
@@ -102,6 +111,8 @@ mod tests {
         request(
             &Settings {
                 url: url.to_owned(),
+                address: url.parse().unwrap(),
+                max_tokens: 1,
                 model,
                 key: None,
                 api,
@@ -120,10 +131,12 @@ mod tests {
         let limit = |url| {
             ["max_tokens", "max_completion_tokens"].map(|name| sent_to(url, Api::OpenAi).body.get(name).is_some())
         };
-        assert_eq!(
-            (limit("https://api.openai.com/v1"), limit("http://localhost:11434/v1")),
-            ([false, true], [true, false])
-        );
+        for url in ["https://api.openai.com/v1", "https://API.openai.com:443/v1", "https://a.openai.azure.com?a=b"] {
+            assert_eq!(limit(url), [false, true], "{url}");
+        }
+        for url in ["http://localhost:11434/v1", "https://openrouter.ai/api/v1"] {
+            assert_eq!(limit(url), [true, false], "{url}");
+        }
         assert_eq!(sent_to("https://openrouter.ai/api/v1", Api::OpenAi).body["provider"]["require_parameters"], true);
         for url in
             ["https://api.anthropic.com", "https://api.anthropic.com/v1", "https://api.anthropic.com/v1/messages"]

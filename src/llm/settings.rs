@@ -3,18 +3,41 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::provider::Api;
 use crate::environment::{is_on, variable};
 use crate::error::{Error, Result};
+use crate::http::Uri;
 use crate::project::yaml;
 use crate::{files, text};
 
 const TEMPLATE: &str = include_str!("../../prompts/sync_analysis_LLM.prompt");
-const KEYS: [&str; 9] =
-    ["url", "model", "key", "api", "template", "in_hooks", "timeout_seconds", "max_requests", "temperature"];
+const KEYS: [&str; 10] = [
+    "url",
+    "model",
+    "key",
+    "api",
+    "template",
+    "in_hooks",
+    "timeout_seconds",
+    "max_requests",
+    "max_tokens",
+    "temperature",
+];
+
+/// Reasoning counts against the limit, so it is far above what the answer needs. Some hosted models allow no more.
+const DEFAULT_MAX_TOKENS: f64 = 16_384.0;
+
+/// A wire format.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Api {
+    OpenAi,
+    Anthropic,
+}
 
 pub struct Settings {
+    /// As the user wrote it. Its query may hold a secret.
     pub url: String,
+    /// The same in its parts.
+    pub address: Uri,
     pub model: String,
     pub key: Option<String>,
     pub api: Api,
@@ -23,6 +46,8 @@ pub struct Settings {
     /// For all requests of one run together; likewise `max_requests`.
     pub timeout: Duration,
     pub max_requests: u32,
+    /// For one answer.
+    pub max_tokens: u32,
     pub temperature: Option<f64>,
 }
 
@@ -45,6 +70,16 @@ fn read_user_file() -> Result<serde_json::Map<String, serde_json::Value>> {
         return Err(invalid(format!("it needs an `llm` map with only these keys: {}", KEYS.join(", "))));
     }
     Ok(map)
+}
+
+fn web_address(url: &str) -> Option<Uri> {
+    let address: Uri = url.parse().ok()?;
+    let is_web = matches!(address.scheme_str(), Some("http" | "https"));
+    (is_web && !host_of(&address).is_empty()).then_some(address)
+}
+
+pub(super) fn host_of(address: &Uri) -> String {
+    address.host().unwrap_or_default().to_ascii_lowercase()
 }
 
 impl Settings {
@@ -76,15 +111,14 @@ impl Settings {
         };
         let (url, model) = match (setting("url"), setting("model")) {
             (None, None) => return Ok(None),
-            (Some(url), Some(model)) if url.starts_with("http://") || url.starts_with("https://") => {
-                (url.trim_end_matches('/').to_owned(), model)
-            }
-            (_, Some(_)) => return Err(invalid("url", "an address that starts with http:// or https://")),
+            (url, Some(model)) => (url.unwrap_or_default(), model),
             (_, None) => return Err(invalid("model", "set too")),
         };
+        let address =
+            web_address(&url).ok_or_else(|| invalid("url", "an address that starts with http:// or https://"))?;
         let api = match setting("api").map(|api| api.to_lowercase()).as_deref() {
             Some("anthropic") => Api::Anthropic,
-            None if url.starts_with("https://api.anthropic.com") => Api::Anthropic,
+            None if host_of(&address) == "api.anthropic.com" => Api::Anthropic,
             Some("openai") | None => Api::OpenAi,
             Some(_) => return Err(invalid("api", "openai or anthropic")),
         };
@@ -98,8 +132,10 @@ impl Settings {
             in_hooks: setting("in_hooks").is_some_and(|value| is_on(&value)),
             timeout: Duration::from_secs_f64(number("timeout_seconds")?.unwrap_or(30.0)),
             max_requests: number("max_requests")?.unwrap_or(20.0) as u32,
+            max_tokens: number("max_tokens")?.unwrap_or(DEFAULT_MAX_TOKENS) as u32,
             temperature: number("temperature")?,
             url,
+            address,
             model,
             api,
         }))

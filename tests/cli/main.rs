@@ -13,6 +13,7 @@ mod install;
 mod mapping;
 mod merge_bases;
 mod model;
+mod network;
 mod output;
 mod properties;
 mod repository_forms;

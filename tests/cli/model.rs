@@ -8,7 +8,7 @@ use crate::support::{Project, Run};
 const KEY: &str = "sk-very-secret-0123456789";
 const APIS: [&str; 2] = ["openai", "anthropic"];
 
-fn opinion(operation: &str, confidence: f64) -> String {
+pub fn opinion(operation: &str, confidence: f64) -> String {
     let notes = ["Dividing by zero gives infinity."];
     json!({
         "reason": "One validates, the other guards zero.", "next_operation": operation, "merge_strategy": "none",
@@ -28,14 +28,14 @@ fn answer(api: &str, text: &str) -> Reply {
     if api == "openai" { completion(text, "stop") } else { message(text, "end_turn") }
 }
 
-fn diverged() -> Project {
+pub fn diverged() -> Project {
     let project = Project::calc();
     project.hotfix().commit("Fix");
     project.ask_for_validation().git("add -A");
     project
 }
 
-fn asking(project: &Project, url: &str, api: &str) -> Project {
+pub fn asking(project: &Project, url: &str, api: &str) -> Project {
     let settings = [("URL", url), ("MODEL", "judge"), ("KEY", KEY), ("API", api)];
     settings.iter().fold(project.clone(), |project, (name, value)| project.with(&format!("PDD_HOOK_LLM_{name}"), value))
 }
@@ -99,7 +99,9 @@ fn failures_end_in_the_offline_verdict(api: &str) {
         (error(200, "no provider"), "an error: no provider", 1),
         (answer(api, "They look fine to me."), "not JSON", 1),
         (answer(api, &opinion("generate", 0.9)[..40]), "not JSON", 1),
-        (cut_off, "cut off", 1),
+        (answer(api, &format!("<think>Perhaps {}", opinion("generate", 0.9))), "not JSON", 1),
+        (answer(api, &format!("<think>{}</think>Unsure.", opinion("generate", 0.9))), "not JSON", 1),
+        (cut_off, "cut off; PDD_HOOK_LLM_MAX_TOKENS", 1),
         (refused, "refused", 1),
         (answer(api, &opinion("rm -rf", 0.9)), "no valid `next_operation`", 1),
         (answer(api, &opinion("generate", 7.0)), "no valid `confidence`", 1),
@@ -126,6 +128,50 @@ fn openai_failures_end_in_the_offline_verdict() {
 #[test]
 fn anthropic_failures_end_in_the_offline_verdict() {
     failures_end_in_the_offline_verdict(APIS[1]);
+}
+
+#[test]
+fn the_route_goes_into_the_path_and_the_query_is_kept() {
+    let project = diverged();
+    for (api, written, requested) in [
+        ("openai", "/deployments/a?api-version=1", "/deployments/a/chat/completions?api-version=1"),
+        ("openai", "/v1/chat/completions/?next=/", "/v1/chat/completions?next=/"),
+        ("openai", "?a=b#part", "/chat/completions?a=b"),
+        ("anthropic", "/gateway/v1?a=b", "/gateway/v1/messages?a=b"),
+    ] {
+        let server = Server::always(answer(api, &opinion("generate", 0.9)));
+        let url = server.url.replace("http", "HTTP") + written;
+        assert_eq!(asking(&project, &url, api).unit("")["analysis_method"], "llm_analysis");
+        assert_eq!(server.requests()[0].path, requested);
+    }
+    asking(&project, &format!("http://?key={KEY}"), "openai").run("check").says("must be an address").omits(KEY);
+}
+
+#[test]
+fn the_token_limit_leaves_room_for_reasoning_and_can_be_set() {
+    for api in APIS {
+        let server = Server::always(Reply::new(400, ""));
+        let project = asking(&diverged(), &server.url, api);
+        project.run("check");
+        project.with("PDD_HOOK_LLM_MAX_TOKENS", "50000").run("check");
+        let limits: Vec<_> = server.requests().iter().map(|request| request.body["max_tokens"].clone()).collect();
+        assert_eq!(limits, [16_384, 50_000]);
+    }
+}
+
+#[test]
+fn an_answer_is_found_in_a_fence_and_after_reasoning() {
+    let (project, draft, last) = (diverged(), opinion("update", 0.7), opinion("generate", 0.9));
+    for text in [
+        format!("```json\n{last}\n```"),
+        format!("<think>Perhaps {draft}, or {{</think>\n\n{last}"),
+        format!("Perhaps {draft}.</think>```\n{last}\n```"),
+        format!("Not {draft}. For f() {{ x }}, it is:\n```json\n{last}\n```\nUse {{}} there."),
+        last.replace("One", "</think> ```"),
+    ] {
+        let server = Server::always(answer("openai", &text));
+        assert_eq!(asking(&project, &server.url, "openai").unit("")["confidence"], 0.9, "{text}");
+    }
 }
 
 #[test]
