@@ -12,7 +12,6 @@ use super::convert::from_gix;
 use super::repo::Repo;
 use crate::error::Result;
 use crate::id::Id;
-use crate::limits;
 
 /// A pipeline keeps its filter programs running, so each thread makes only one.
 #[derive(Default)]
@@ -38,7 +37,7 @@ impl Filters {
         let pipeline = self.0.get_or_try(|| Pipeline::new(gix, index).map(RefCell::new))?;
         let Pipeline { filters, attributes } = &mut *pipeline.borrow_mut();
         let attributes = attributes.at_path(Path::new(path), None, &gix.objects)?;
-        let converted = filters.convert_to_git(
+        let mut converted = filters.convert_to_git(
             fs_err::File::open(repo.root.join(path))?,
             Path::new(path),
             &mut |_, wanted| _ = attributes.matching_attributes(wanted),
@@ -48,10 +47,8 @@ impl Filters {
         if matches!(converted, ToGitOutcome::Unchanged(_)) {
             return Ok(None);
         }
-        // A filter's output must be read to its end, even where it is too long to be of use.
-        let (mut converted, mut content) = (converted, Vec::new());
-        converted.by_ref().take(limits::FILE_BYTES + 1).read_to_end(&mut content)?;
-        std::io::copy(&mut converted, &mut std::io::sink())?;
+        let mut content = Vec::new();
+        converted.read_to_end(&mut content)?;
         let id = gix::objs::compute_hash(repo.hash_kind(), gix::objs::Kind::Blob, &content)?;
         Ok(Some(from_gix(&id)))
     }
