@@ -80,7 +80,8 @@ fn hooks(repo: &Repo) -> Vec<Item> {
             Found::Nothing => problem("is not installed"),
         }
     };
-    HOOKS.map(inspect).into()
+    let warnings = hooks.warnings().into_iter().map(|warning| item(Level::Drift, warning.finding, warning.fix));
+    HOOKS.map(inspect).into_iter().chain(warnings).collect()
 }
 
 fn project(scene: &Scene<'_>) -> Result<Vec<Item>> {
