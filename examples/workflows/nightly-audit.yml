@@ -9,6 +9,7 @@ jobs:
   audit:
     runs-on: ubuntu-latest
     permissions:
+      actions: read # for the upload, in a private repository
       contents: read
       security-events: write # for the upload
     steps:

@@ -14,6 +14,10 @@ pub const BODY_BYTES: usize = 65_000;
 const PER_PAGE: usize = 100;
 const PAGES: usize = 50;
 
+fn required(name: &str) -> Result<String> {
+    variable(name).ok_or_else(|| Error::new(format!("{name} is not set")))
+}
+
 struct Api {
     url: String,
     token: String,
@@ -21,15 +25,14 @@ struct Api {
 
 impl Api {
     fn call(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Reply> {
+        self.send(method, &format!("{}{path}", self.url), body)
+    }
+
+    fn send(&self, method: &str, url: &str, body: Option<&Value>) -> Result<Reply> {
         let headers =
             [("authorization", format!("Bearer {}", self.token)), ("accept", "application/vnd.github+json".to_owned())];
-        let reply = http::send(
-            method,
-            &format!("{}{path}", self.url),
-            &headers,
-            body,
-            Bounds { time: Duration::from_secs(20), body_bytes: 32 << 20 },
-        )?;
+        let bounds = Bounds { time: Duration::from_secs(20), body_bytes: 32 << 20 };
+        let reply = http::send(method, url, &headers, body, bounds)?;
         match reply.status {
             _ if reply.is_success() => Ok(reply),
             403 => Err(Error::new(
@@ -39,15 +42,23 @@ impl Api {
         }
     }
 
+    /// The name under which the token's comments appear.
+    fn own_login(&self) -> Result<String> {
+        // The REST API tells only a person. An app's token, which a workflow's own is too, must ask through GraphQL.
+        let login = match self.call("GET", "/user", None) {
+            Ok(user) => user.json["login"].clone(),
+            Err(_) => {
+                let query = json!({"query": "{ viewer { login } }"});
+                let reply = self.send("POST", &required("GITHUB_GRAPHQL_URL")?, Some(&query))?;
+                reply.json["data"]["viewer"]["login"].clone()
+            }
+        };
+        login.as_str().map(str::to_owned).ok_or_else(|| Error::new("GitHub did not say whose the token is"))
+    }
+
     /// Anyone can paste the marker, so the author must match too.
     fn own_comment(&self, comments: &str) -> Result<Option<Value>> {
-        // A workflow's own token may not ask who it is.
-        let author = self
-            .call("GET", "/user", None)
-            .ok()
-            .map(|user| user.json["login"].clone())
-            .filter(Value::is_string)
-            .unwrap_or(json!("github-actions[bot]"));
+        let author = self.own_login()?;
         for page in 1..=PAGES {
             let reply = self.call("GET", &format!("{comments}?per_page={PER_PAGE}&page={page}"), None)?;
             let is_ours = |comment: &&Value| {
@@ -65,7 +76,6 @@ impl Api {
 
 /// A pull request with nothing to say gets no new comment, but an earlier one is brought up to date.
 pub fn publish(number: u64, markdown: &str, has_findings: bool) -> Result<()> {
-    let required = |name: &str| variable(name).ok_or_else(|| Error::new(format!("{name} is not set")));
     let api =
         Api { url: required("GITHUB_API_URL")?.trim_end_matches('/').to_owned(), token: required("INPUT_TOKEN")? };
     let issues = format!("/repos/{}/issues", required("GITHUB_REPOSITORY")?);

@@ -6,7 +6,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::findings::{Audience, concerns};
-use crate::cache::digest;
 use crate::error::Result;
 use crate::text::printable;
 use crate::verdict::plan::{Level, Plan, Status, UnitPlan};
@@ -35,11 +34,52 @@ fn meaning(status: Status) -> &'static str {
     }
 }
 
+/// Why a finding matters.
+fn consequence(status: Status) -> &'static str {
+    match status {
+        Status::InSync | Status::CoEdited => "Nothing is at risk",
+        Status::ContextChanged => "The code was generated from an older version of that file",
+        Status::Unfinished => "The unit's example or tests may not fit its code",
+        Status::New | Status::PromptAhead => "What the prompt asks for is not implemented",
+        Status::Orphaned => "The code can no longer be regenerated",
+        Status::CodeAhead => "The next regeneration would wipe the edit out",
+        Status::Broken => "The unit cannot be checked or regenerated",
+        Status::Diverged => "The code lacks what the prompt asks for, and regenerating it would wipe its own edit out",
+        Status::Overwritten => "Whatever that edit fixed may be broken again",
+    }
+}
+
+fn remedy(status: Status) -> &'static str {
+    match status {
+        Status::InSync | Status::CoEdited => "Nothing needs to be done.",
+        Status::Unfinished => "Run `pdd-hook sync PROMPT` to finish.",
+        Status::New => "Run `pdd-hook sync PROMPT`. If the code exists, add a mapping for it to `.pdd-hook.yaml`.",
+        Status::Orphaned => "Remove the code too, or keep it with `pdd-hook accept`.",
+        Status::ContextChanged | Status::PromptAhead | Status::CodeAhead | Status::Diverged => {
+            "Run `pdd-hook sync PROMPT`. If prompt and code do agree, run `pdd-hook accept PROMPT --reason TEXT`."
+        }
+        Status::Broken => "Mend the file or the mapping that the message names.",
+        Status::Overwritten => "Put the edit back. If it was meant to go, run `pdd-hook accept PROMPT --reason TEXT`.",
+    }
+}
+
+/// GitHub requires both descriptions and the help.
+fn rule(status: Status) -> Value {
+    json!({
+        "id": status,
+        "shortDescription": {"text": meaning(status)},
+        "fullDescription": {"text": format!("{}. {}.", meaning(status), consequence(status))},
+        "help": {"text": remedy(status), "markdown": remedy(status)},
+        "defaultConfiguration": {"level": level(status)},
+    })
+}
+
 /// In a message, square brackets would make a link and braces a placeholder.
 fn message(text: &str) -> Value {
     json!({"text": printable(text).replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")})
 }
 
+/// It has no fingerprint. GitHub reads only its own hash of the source line, which `upload-sarif` adds.
 fn result(unit: &UnitPlan) -> Value {
     let run = unit.command.as_ref().map_or_else(String::new, |command| format!(". Run: {command}"));
     json!({
@@ -50,7 +90,6 @@ fn result(unit: &UnitPlan) -> Value {
             "artifactLocation": {"uri": utf8_percent_encode(&unit.location.path, IN_A_URI).to_string(), "uriBaseId": "%SRCROOT%"},
             "region": {"startLine": unit.location.start_line, "endLine": unit.location.end_line},
         }}],
-        "partialFingerprints": {"primaryLocationLineHash": hex::encode(digest(&(&unit.prompt, unit.status.name())))},
     })
 }
 
@@ -61,7 +100,6 @@ pub fn render(plan: &Plan, audience: Audience) -> Result<String> {
     units.sort_by_key(|unit| Reverse(unit.status));
     let left_out =
         (units.len() > RESULTS).then(|| format!("only the worst {RESULTS} of {} findings are listed", units.len()));
-    let rule = |status: &Status| json!({"id": status, "shortDescription": {"text": meaning(*status)}, "defaultConfiguration": {"level": level(*status)}});
     let notification = |warning: &String| json!({"level": "warning", "message": message(warning)});
     super::json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -70,7 +108,7 @@ pub fn render(plan: &Plan, audience: Audience) -> Result<String> {
             "tool": {"driver": {
                 "name": "pdd-hook",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": Status::ALL.iter().filter(|status| is_finding(**status)).map(rule).collect::<Vec<_>>(),
+                "rules": Status::ALL.iter().copied().filter(|status| is_finding(*status)).map(rule).collect::<Vec<_>>(),
             }},
             "invocations": [{
                 "executionSuccessful": true,

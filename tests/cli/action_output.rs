@@ -17,11 +17,20 @@ fn adding(prompts: impl Iterator<Item = (String, String)> + Clone) -> Job {
 }
 
 /// GitHub's comments API, with these comments on pull request 7. A fork's token may only read.
-fn github(mut comments: Vec<Value>, is_fork: bool) -> Server {
+fn github(comments: Vec<Value>, is_fork: bool) -> Server {
+    github_for("github-actions[bot]", comments, is_fork)
+}
+
+/// The same for a token of this person or app.
+fn github_for(login: &'static str, mut comments: Vec<Value>, is_fork: bool) -> Server {
     Server::start(move |request| {
         let (path, body) = (request.path.strip_prefix("/repos/o/r/issues/").unwrap_or_default(), &request.body["body"]);
         match (request.method.as_str(), path.split_once("?per_page=100&page=")) {
             _ if request.header("authorization") != Some("Bearer token-123") => Reply::new(401, "{}"),
+            _ if request.path == "/user" && !login.ends_with("[bot]") => Reply::new(200, json!({"login": login})),
+            ("POST", _) if request.path == "/graphql" && request.body["query"] == "{ viewer { login } }" => {
+                Reply::new(200, json!({"data": {"viewer": {"login": login}}}))
+            }
             ("GET", Some(("7/comments", page))) => {
                 let page: usize = page.parse().unwrap();
                 let reply = Reply::new(200, json!(comments.chunks(100).nth(page - 1).unwrap_or_default()));
@@ -32,7 +41,7 @@ fn github(mut comments: Vec<Value>, is_fork: bool) -> Server {
             }
             _ if body.as_str().unwrap().chars().count() > 65_536 => Reply::new(422, "{}"),
             ("POST", _) if path == "7/comments" => {
-                comments.push(json!({"id": comments.len(), "user": {"login": "github-actions[bot]"}, "body": body}));
+                comments.push(json!({"id": comments.len(), "user": {"login": login}, "body": body}));
                 Reply::new(201, "{}")
             }
             _ => {
@@ -45,6 +54,7 @@ fn github(mut comments: Vec<Value>, is_fork: bool) -> Server {
 
 fn commenting(job: &Job, server: &Server) -> Job {
     job.with("GITHUB_API_URL", &server.url)
+        .with("GITHUB_GRAPHQL_URL", &format!("{}/graphql", server.url))
         .with("GITHUB_REPOSITORY", "o/r")
         .with("INPUT_TOKEN", "token-123")
         .with("INPUT_COMMENT", "true")
@@ -54,7 +64,7 @@ fn writes(server: &Server) -> Vec<String> {
     server
         .requests()
         .iter()
-        .filter(|request| request.method != "GET")
+        .filter(|request| request.method != "GET" && request.path != "/graphql")
         .map(|request| format!("{} {}", request.method, request.path))
         .collect()
 }
@@ -83,6 +93,37 @@ fn one_comment_is_kept_up_to_date_behind_pages_of_others() {
         .exits(0)
         .says("::warning::no comment was posted")
         .says("fork");
+}
+
+#[test]
+fn an_apps_or_a_persons_token_keeps_one_comment_of_its_own() {
+    let job = adding([("a".to_owned(), "Write.".to_owned())].into_iter());
+    for login in ["helper[bot]", "ann"] {
+        let marked = |author| json!({"id": 0, "user": {"login": author}, "body": "<!-- pdd-hook -->\nOther"});
+        let server = github_for(login, vec![marked("github-actions[bot]"), marked("helper")], false);
+        for _ in 0..3 {
+            commenting(&job, &server).run().exits(0).omits("no comment");
+        }
+        assert_eq!(writes(&server), ["POST /repos/o/r/issues/7/comments"], "{login}");
+    }
+    // A token that cannot find its own comment would add one on every run.
+    let (server, failing) = (github(Vec::new(), false), Server::always(Reply::new(200, r#"{"errors": []}"#)));
+    commenting(&job, &server).with("GITHUB_GRAPHQL_URL", &failing.url).run().exits(0).says("no comment was posted");
+    assert!(writes(&server).is_empty());
+}
+
+#[test]
+fn sarif_has_what_github_requires_and_leaves_the_line_hash_to_the_upload() {
+    let sarif = troubled().run("check --format sarif").omits("primaryLocationLineHash").json();
+    let rules = sarif["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
+    for rule in rules {
+        for field in ["shortDescription", "fullDescription", "help"] {
+            assert!((1..=1000).contains(&rule[field]["text"].as_str().unwrap().len()), "{rule}");
+        }
+    }
+    for result in sarif["runs"][0]["results"].as_array().unwrap() {
+        assert!(rules.iter().any(|rule| rule["id"] == result["ruleId"]), "{result}");
+    }
 }
 
 #[test]
