@@ -1,9 +1,10 @@
-# Releases the version in Cargo.toml. The tag is one commit ahead of the branch: it adds the binaries' checksums.
+# Releases the version in Cargo.toml. It pushes to the default branch, as the tagged commit adds the binaries' checksums.
 name: Release
 on: workflow_dispatch
 permissions: {}
 jobs:
   build:
+    if: github.ref_name == github.event.repository.default_branch
     strategy:
       matrix:
         include:
@@ -42,7 +43,7 @@ jobs:
     needs: build
     runs-on: ubuntu-latest
     permissions:
-      contents: write # for the tag and the release
+      contents: write # for the commits, the tag and the release
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -55,11 +56,8 @@ jobs:
         run: |
           tag="v$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)"
           sha256sum pdd-hook-* >SHA256SUMS
-          git add SHA256SUMS
-          git -c user.name='github-actions[bot]' -c user.email='github-actions[bot]@users.noreply.github.com' \
-            commit --message "Release $tag"
           gh auth setup-git
-          git push origin "HEAD:refs/tags/$tag"
+          bash .github/scripts/tag-release.sh "$tag" "$GITHUB_REF_NAME"
           gh release create "$tag" --verify-tag --notes-file CHANGELOG.md pdd-hook-* SHA256SUMS dist/*.whl
 
   pypi:

@@ -85,3 +85,21 @@ jobs:
         .says("Survive zero")
         .says("| found 1 and 0");
 }
+
+#[test]
+fn the_default_branch_reaches_a_release_tag_and_only_the_tag_holds_checksums() {
+    let remote = Project::calc().cloned("remote", "--bare");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/.github/scripts/tag-release.sh");
+    let release = |checkout: &Project, tag: &str| {
+        Run::of(checkout.write("SHA256SUMS", tag).command("bash", &format!("{script} {tag} main")))
+    };
+    let (current, outdated) = (remote.cloned("current", "--depth=1"), remote.cloned("outdated", "--depth=1"));
+    release(&current, "v1.0.0").exits(0);
+    assert!(current.has("SHA256SUMS"), "the workflow uploads it next");
+    release(&outdated, "v2.0.0").exits(1);
+    assert_eq!(remote.git("tag").stdout, "v1.0.0\n");
+    // This is what `pre-commit autoupdate` asks.
+    assert_eq!(remote.git("describe HEAD --tags --abbrev=0").stdout, "v1.0.0\n");
+    assert_eq!(remote.git("show v1.0.0:SHA256SUMS").stdout, "v1.0.0");
+    remote.git("ls-tree HEAD").omits("SHA256SUMS");
+}
