@@ -31,6 +31,8 @@ pub struct Cache {
     stored: Vec<u8>,
     index: FxHashMap<Key, Range<usize>>,
     damaged: bool,
+    /// Up to this size, the file is only added to.
+    smallest_limit: usize,
     fresh: Mutex<FxHashMap<Key, Arc<[u8]>>>,
     used: Mutex<Vec<Key>>,
 }
@@ -54,10 +56,25 @@ impl Cache {
         let stored = if file.is_file() { std::fs::read(&file).unwrap_or_default() } else { Vec::new() };
         let mut index = FxHashMap::with_capacity_and_hasher((stored.len() / 128).min(1 << 16), Default::default());
         let damaged = index_frames(&stored, &mut index).is_none();
-        Self { file: Some(file), salt: digest(salt), stored, index, damaged, ..Self::default() }
+        Self {
+            file: Some(file),
+            salt: digest(salt),
+            stored,
+            index,
+            damaged,
+            smallest_limit: SMALLEST_LIMIT,
+            ..Self::default()
+        }
     }
 
-    pub fn get<T: DeserializeOwned>(&self, key: &impl Serialize) -> Option<T> {
+    /// A cache in a file of its own, for answers that most runs do not need.
+    pub fn beside(&self, name: &str) -> Self {
+        let Some(file) = &self.file else { return Self::default() };
+        let file = file.with_file_name("units").join(hex::encode(digest(&name)));
+        Self { smallest_limit: SMALLEST_LIMIT / 32, ..Self::open(file, &self.salt) }
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: &impl Serialize) -> Option<T> {
         let key = digest(&(self.salt, key));
         let fresh = lock(&self.fresh).get(&key).cloned();
         if let Some(value) = fresh {
@@ -68,24 +85,11 @@ impl Cache {
         postcard::from_bytes(&self.stored[range]).ok()
     }
 
-    pub fn put(&self, key: &impl Serialize, value: &impl Serialize) {
+    fn put(&self, key: &impl Serialize, value: &impl Serialize) {
         if let Ok(bytes) = postcard::to_stdvec(value) {
             let key = digest(&(self.salt, key));
             lock(&self.fresh).insert(key, bytes.into());
         }
-    }
-
-    pub fn memo<T: Serialize + DeserializeOwned>(
-        &self,
-        key: &impl Serialize,
-        compute: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        if let Some(value) = self.get(key) {
-            return Ok(value);
-        }
-        let value = compute()?;
-        self.put(key, &value);
-        Ok(value)
     }
 
     pub fn recall<Q: Question>(&self, question: &Q) -> Option<Q::Answer> {
@@ -97,7 +101,12 @@ impl Cache {
     }
 
     pub fn answer<Q: Question>(&self, question: &Q, compute: impl FnOnce() -> Result<Q::Answer>) -> Result<Q::Answer> {
-        self.memo(&(std::any::type_name::<Q>(), question), compute)
+        if let Some(answer) = self.recall(question) {
+            return Ok(answer);
+        }
+        let answer = compute()?;
+        self.keep(question, &answer);
+        Ok(answer)
     }
 
     pub fn save(&self) {
@@ -113,7 +122,7 @@ impl Cache {
             lock(&self.used).iter().map(|key| (*key, self.index[key].len() + 20)).collect();
         let largest = self.index.values().map(Range::len).max().unwrap_or(0);
         let needed = used.values().sum::<usize>() + entries.len();
-        let limit = SMALLEST_LIMIT.max(12 * largest).max(3 * needed);
+        let limit = self.smallest_limit.max(6 * largest).max(3 * needed);
         if !self.damaged && self.stored.len() + entries.len() <= limit {
             let _ = files::append(file, &frame(&entries));
             return;
@@ -168,17 +177,24 @@ fn index_frames(stored: &[u8], index: &mut FxHashMap<Key, Range<usize>>) -> Opti
 mod tests {
     use super::*;
 
+    #[derive(Serialize)]
+    struct Numbered(Option<u32>);
+
+    impl Question for Numbered {
+        type Answer = String;
+    }
+
     #[test]
     fn the_file_stays_bounded_and_keeps_what_is_in_use() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("memo");
         for run in 0..200_u32 {
             let cache = Cache::open(file.clone(), &1);
-            assert_eq!(cache.memo(&"kept", || Ok(run)).unwrap(), 0);
-            cache.put(&run, &"x".repeat(50_000));
+            assert_eq!(cache.answer(&Numbered(None), || Ok(run.to_string())).unwrap(), "0");
+            cache.keep(&Numbered(Some(run)), &"x".repeat(50_000));
             cache.save();
             assert!(file.metadata().unwrap().len() <= SMALLEST_LIMIT as u64 + 8);
         }
-        assert_eq!(Cache::open(file, &2).get::<u32>(&"kept"), None);
+        assert_eq!(Cache::open(file, &2).recall(&Numbered(None)), None);
     }
 }

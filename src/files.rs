@@ -57,16 +57,44 @@ pub fn draft(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile>
 
 /// Replaces a file in one step, keeping its permissions.
 pub fn write(path: &Path, content: &[u8]) -> Result<()> {
+    replace(
+        path,
+        || {
+            let file = draft(path, b"")?;
+            copy_permissions(path, file.path());
+            Ok(file)
+        },
+        content,
+    )
+}
+
+/// Writes a copy of a user's file that only its owner can read, until it is given the original's permissions.
+pub fn write_private(path: &Path, content: &[u8]) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    replace(
+        path,
+        || {
+            fs_err::create_dir_all(folder)
+                .and_then(|()| tempfile::NamedTempFile::with_prefix_in(SCRATCH_PREFIX, folder))
+        },
+        content,
+    )
+}
+
+fn replace(path: &Path, draft: impl FnOnce() -> io::Result<tempfile::NamedTempFile>, content: &[u8]) -> Result<()> {
     let replace = || -> io::Result<()> {
-        let file = draft(path, content)?;
-        if let Ok(old) = path.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
+        let mut file = draft()?;
+        file.write_all(content)?;
         file.as_file().sync_data()?;
         file.persist(path)?;
         Ok(())
     };
     replace().map_err(|error| Error::from(error).about(&format!("cannot write {}", path.display())))
+}
+
+/// Does nothing if there is no original, or the disk keeps no permissions.
+pub fn copy_permissions(original: &Path, copy: &Path) {
+    let _ = original.metadata().and_then(|original| std::fs::set_permissions(copy, original.permissions()));
 }
 
 /// Adds to a file with a single write, so that parallel writers do not interleave.

@@ -6,9 +6,9 @@ use unicode_normalization::UnicodeNormalization;
 
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
-/// A file's bytes as text, without a byte order mark.
+/// A file's bytes as text: UTF-8, or what its byte order mark says.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes.strip_prefix(BOM).unwrap_or(bytes))
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// The SHA-256 of the real content, if this is a Git LFS pointer.
@@ -38,9 +38,13 @@ pub fn fold(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
 }
 
-/// Whether two texts differ at most in how their accents are encoded.
-pub fn reads_the_same(left: &[u8], right: &[u8]) -> bool {
-    left == right || matches!([left, right].map(str::from_utf8), [Ok(left), Ok(right)] if left.nfc().eq(right.nfc()))
+/// Text with the encoding of accents evened out.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
+}
+
+pub fn without_accents(word: &str) -> String {
+    word.nfd().filter(|letter| !('\u{300}'..='\u{36f}').contains(letter)).nfc().collect()
 }
 
 /// One word of a shell command.
@@ -80,6 +84,13 @@ pub fn without_secrets(text: &str, also: Option<&str>) -> String {
     variables
         .chain(also.filter(|key| key.len() > 2).map(str::to_owned))
         .fold(text.to_owned(), |text, secret| text.replace(secret.trim(), "[hidden]"))
+}
+
+/// The first few names, and how many more there are.
+pub fn some_of(names: &[impl ToString]) -> String {
+    const SHOWN: usize = 3;
+    let shown = names.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
 }
 
 /// "1 unit", "2 units".

@@ -28,9 +28,11 @@ fn versions(file: &str, change: char) -> [String; 2] {
     })
 }
 
-pub fn all() -> Vec<Case> {
+pub const GENERAL: &str = include_str!("cases.txt");
+
+pub fn parse(text: &str) -> Vec<Case> {
     use Label::{Agreeing, Contradictory, Unrelated};
-    let text = include_str!("cases.txt").replace('\r', "");
+    let text = text.replace('\r', "");
     let units = text.split("\n=== ").skip(1).filter_map(|unit| {
         let (title, files) = unit.split_once('\n')?;
         Some((title.split_once(' ')?, files.split_once("\n---\n")?))

@@ -1,19 +1,23 @@
 //! Scores a language model on the written cases.
 
-use pdd_hook::decide::delta::Delta;
-use pdd_hook::decide::judge::{self, Answer};
 use pdd_hook::error::{Error, Result};
 use pdd_hook::llm::{self, Client, Settings};
+use pdd_hook::project::language;
+use pdd_hook::source::Text;
 use pdd_hook::terminal;
 use pdd_hook::verdict::plan::{Operation, Status};
 
 use crate::cases::{self, Case, Label};
+use crate::step;
 
 fn ask(settings: &Settings, case: &Case) -> Result<Operation> {
-    let [prompt, code] = [&case.prompt, &case.code].map(|[old, new]| Delta::of_texts(old.clone(), new.clone()));
-    let status =
-        if judge::judge(&prompt, &code).answer == Answer::Unrelated { Status::Diverged } else { Status::CoEdited };
-    let [prompt, code] = [prompt, code].map(|delta| delta.spans[0].1.patch_since(&delta.spans[0].0));
+    let extension = language::extension(&case.language).unwrap_or_default();
+    let status = match step::status_of_texts(&case.prompt, &case.code, extension)? {
+        Status::InSync => Status::CoEdited,
+        _ => Status::Diverged,
+    };
+    let [prompt, code] = [&case.prompt, &case.code]
+        .map(|[old, new]| Text::new(new.clone().into()).patch_since(&Text::new(old.clone().into())));
     // The part of a case's name after the hyphen gives its label away.
     let name = case.name.split('-').next().unwrap_or_default();
     Ok(Client::new(settings).ask(&llm::question(name, &case.language, status, [&prompt, &code]))?.next_operation)
@@ -21,7 +25,7 @@ fn ask(settings: &Settings, case: &Case) -> Result<Operation> {
 
 pub fn score() -> Result<()> {
     let settings = Settings::read()?.ok_or_else(|| Error::new("set PDD_HOOK_LLM_URL and PDD_HOOK_LLM_MODEL first"))?;
-    let (cases, mut all_right) = (cases::all(), 0);
+    let (cases, mut all_right) = (cases::parse(cases::GENERAL), 0);
     for (label, expected) in [
         (Label::Agreeing, Operation::Verify),
         (Label::Unrelated, Operation::Generate),

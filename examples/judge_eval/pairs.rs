@@ -2,28 +2,23 @@
 
 use std::path::Path;
 
-use pdd_hook::decide::Docs;
-use pdd_hook::decide::delta::Delta;
-use pdd_hook::decide::judge::{self, Answer, FEATURES, Syntax};
-use pdd_hook::engine::DocStore;
+use pdd_hook::engine::Versions;
 use pdd_hook::error::{Error, Result};
 use pdd_hook::git::Repo;
 use pdd_hook::id::Id;
 use pdd_hook::project::Layout;
+use pdd_hook::verdict::plan::Status;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cases::{self, Label};
+use crate::step::status_after;
 
 /// Commits closer than this may be parts of one piece of work.
 const DISTANT_SECONDS: i64 = 14 * 24 * 3600;
 
 pub struct Pair {
     pub is_real: bool,
-    pub answer: Answer,
-    pub features: Option<[f32; FEATURES]>,
+    pub status: Status,
     pub origin: String,
-    /// Whether the code covers the edit to the prompt: before and after its own edit.
-    pub is_covered: [bool; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -33,54 +28,32 @@ struct Edit {
     versions: (Id, Id),
 }
 
-impl Pair {
-    fn new(is_real: bool, prompt: &Delta, code: &Delta, origin: String) -> Self {
-        let is_covered = [&code.spans[0].0, &code.spans[0].1].map(|code| judge::is_covered(prompt, code));
-        Self {
-            is_covered,
-            is_real,
-            answer: judge::judge(prompt, code).answer,
-            features: judge::features(prompt, code),
-            origin,
-        }
-    }
-}
-
-/// The agreeing and unrelated cases. Words alone cannot show a contradiction.
-pub fn from_cases() -> Vec<Pair> {
-    let delta = |[old, new]: [String; 2]| Delta::of_texts(old, new);
-    let cases = cases::all().into_iter().filter(|case| case.label != Label::Contradictory);
-    cases
-        .map(|case| Pair::new(case.label == Label::Agreeing, &delta(case.prompt), &delta(case.code), case.name))
-        .collect()
-}
-
 /// Oldest first, each real pair followed by its mismatched twin.
 pub fn from_history(clone: &Path) -> Result<Vec<Pair>> {
     let repo = Repo::discover(clone)?;
     let head = repo.head()?.ok_or_else(|| Error::new("the clone has no commits"))?;
     let layout = Layout::of_commit(repo.snapshot(repo.commit(head)?.tree))?;
     let edits = edits_by_file(&repo, head)?;
-    let docs = DocStore::new(&repo);
-    let delta =
-        |edit: &Edit| Ok::<_, Error>(Delta::between(vec![(docs.doc(edit.versions.0)?, docs.doc(edit.versions.1)?)]));
+    let versions = Versions::new(&repo);
     let mut random = fastrand::Rng::with_seed(1);
     let young = repo.commit(head)?.time - edits.values().flatten().map(|edit| edit.time).min().unwrap_or(0)
         < 6 * DISTANT_SECONDS;
     let mut twins = Vec::new();
     for unit in &layout.units {
-        let syntax = Syntax::for_extension(pdd_hook::path::extension(&unit.code.path));
-        // The product never asks the judge to rule on edits of formatting or comments.
-        let substantial = |files: &[&String], syntax| -> Vec<Edit> {
+        let asks = |edit: &Edit| versions.asks(Some(edit.versions.0), Some(edit.versions.1));
+        let difference =
+            |edit: &Edit| versions.difference(Some(edit.versions.0), Some(edit.versions.1), &unit.code.path);
+        // Edits that ask nothing, or change no form, never reach the judge.
+        let substantial = |files: &[&String], counts: &dyn Fn(&Edit) -> bool| -> Vec<Edit> {
             let all = files.iter().filter_map(|file| edits.get(*file)).flatten().copied();
             let mut seen = FxHashSet::default();
-            all.filter(|edit| {
-                seen.insert(edit.versions) && delta(edit).is_ok_and(|delta| !judge::is_cosmetic(&delta, syntax))
-            })
-            .collect()
+            all.filter(|edit| seen.insert(edit.versions) && counts(edit)).collect()
         };
-        let code_edits = substantial(&[&unit.code.path], syntax);
-        for prompt in substantial(&[&unit.prompt, &unit.declared_prompt], Syntax::Prose) {
+        let code_edits =
+            substantial(&[&unit.code.path], &|edit| difference(edit).is_ok_and(|found| !found.changes.is_empty()));
+        for prompt in
+            substantial(&[&unit.prompt, &unit.declared_prompt], &|edit| asks(edit).is_ok_and(|asks| !asks.is_empty()))
+        {
             let Some(own) = code_edits.iter().find(|code| code.commit == prompt.commit) else { continue };
             let others = || code_edits.iter().filter(|code| code.commit != prompt.commit);
             let distant: Vec<_> = others().filter(|code| (code.time - prompt.time).abs() >= DISTANT_SECONDS).collect();
@@ -95,7 +68,9 @@ pub fn from_history(clone: &Path) -> Result<Vec<Pair>> {
                     unit.code.path,
                     code.commit.short()
                 );
-                Ok(Pair::new(code.commit == prompt.commit, &delta(&prompt)?, &delta(code)?, origin))
+                let source = versions.code(Some(code.versions.1), &unit.code.path)?;
+                let status = status_after(asks(&prompt)?, difference(code)?, &source)?;
+                Ok(Pair { is_real: code.commit == prompt.commit, status, origin })
             };
             twins.push((prompt.time, [pair(own)?, pair(other)?]));
         }

@@ -1,7 +1,6 @@
 //! Gets the base, and as much history as the sync points need, after a checkout of depth 1.
 
-use crate::cache::Cache;
-use crate::engine::{Head, Scene, Scope};
+use crate::engine::{self, Comparison, Detail, Head, Question, Scope};
 use crate::environment::variable;
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -57,11 +56,13 @@ pub fn deepen(
 ) -> Result<Option<String>> {
     let mut depths = DEPTHS.into_iter();
     while repo.is_shallow() {
-        // A cached answer would not show that its walk met the cut.
-        repo.cache = Cache::default();
         if let Ok(head) = head_of(repo) {
-            let scene = Scene::new(repo, head)?;
-            if !scene.wants_more_history(&scene.report(scope)?) {
+            let comparison = Comparison::new(repo, head)?;
+            let found = engine::answer(&comparison, Question { scope, detail: Detail::Ledger, model: None })?;
+            let is_cut = |one: &engine::Assessment| {
+                one.facts.whole.as_ref().is_some_and(|ledger| ledger.is_cut) || comparison.is_range_cut()
+            };
+            if !found.units.iter().any(is_cut) {
                 break;
             }
         }

@@ -12,14 +12,18 @@ const MATRIX_BYTES: usize = 450_000;
 
 /// The units that `sync` can work on, in groups that do not depend on each other, each in dependency order.
 fn groups(plan: &Plan) -> (Vec<Vec<&str>>, usize) {
-    let wanted: Vec<&UnitPlan> = plan.units.iter().filter(|unit| unit.needs_work() && !unit.needs_a_person()).collect();
+    let wanted: Vec<&UnitPlan> = plan.units.iter().filter(|unit| unit.can_be_synced()).collect();
     let mut room = MATRIX_BYTES - 30 * JOBS;
     let fits = |unit: &&&UnitPlan| {
         room.checked_sub(json!(unit.prompt).to_string().len() + 1).map(|left| room = left).is_some()
     };
     let units: Vec<_> = wanted.iter().take_while(fits).copied().collect();
     let mut groups = vec![Vec::new(); JOBS];
-    for (number, component) in order::components(&order::dependencies(units.iter().copied())).into_iter().enumerate() {
+    for (number, component) in
+        order::components(&order::dependencies(units.iter().map(|unit| (&unit.prompt, &unit.depends_on))))
+            .into_iter()
+            .enumerate()
+    {
         groups[number % JOBS].extend(component.into_iter().map(|at| units[at].prompt.as_str()));
     }
     groups.retain(|group| !group.is_empty());

@@ -1,12 +1,12 @@
 use rustc_hash::FxHashSet;
 
-use super::{Exit, working_scene};
-use crate::decide::verdict::trailer_advice;
-use crate::engine::Scope;
+use super::{Exit, working_tree};
+use crate::engine::{self, Detail, Question, Scope};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::log::{self, Event};
 use crate::project::fingerprint::{self, Annotation, Fingerprint};
+use crate::report::reasons::{reason, trailer_advice};
 use crate::sync::lock;
 use crate::text::shell_path;
 use crate::verdict::plan::Status;
@@ -28,23 +28,23 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     if !arguments.reason.contains(char::is_alphanumeric) {
         return Err(Error::new("--reason must say why prompt and code agree"));
     }
-    let scene = working_scene(repo)?;
-    let repo = scene.repo;
-    let report =
-        scene.report(arguments.including.as_deref().map_or(Scope::Named(&arguments.units), Scope::Including))?;
+    let comparison = working_tree(repo)?;
+    let repo = comparison.repo;
+    let scope = arguments.including.as_deref().map_or(Scope::Named(&arguments.units), Scope::Including);
+    let report = engine::answer(&comparison, Question { scope, detail: Detail::Findings, model: None })?;
     let mut units = Vec::new();
-    for (entry, assessment) in report.plan.units.iter().zip(&report.assessments) {
-        let unit = &assessment.unit;
-        if arguments.including.is_some() && entry.status != Status::ContextChanged {
+    for assessment in &report.units {
+        let (unit, status) = (&assessment.unit, assessment.verdict.status);
+        if arguments.including.is_some() && status != Status::ContextChanged {
             continue;
         }
         if let Some(holder) = lock::holders(&repo.root, unit).next() {
             return Err(holder.refusal(unit));
         }
-        if entry.status == Status::Broken || scene.head.files.file(&unit.code.path)?.is_none() {
-            return Err(Error::new(format!("cannot accept {}: {}", unit.name(), entry.reason)));
+        if status == Status::Broken || comparison.head.files.file(&unit.code.path)?.is_none() {
+            return Err(Error::new(format!("cannot accept {}: {}", unit.name(), reason(assessment))));
         }
-        units.push((unit, entry.status));
+        units.push((unit, status));
     }
 
     let (mut written, mut to_stage) = (FxHashSet::default(), Vec::new());
@@ -65,15 +65,15 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
         }
         let annotation = Annotation {
             accepted: Some(arguments.reason.clone()),
-            context: if status == Status::Orphaned { String::new() } else { scene.head.context_hash(unit)? },
+            context: if status == Status::Orphaned { String::new() } else { comparison.head.context_hash(unit)? },
             holds_hand_edits: true,
-            example_is_generated: false,
+            ..Annotation::default()
         };
-        let content = fingerprint::to_json(&Fingerprint::take(scene.head.files, unit, "update", annotation)?)?;
+        let content = fingerprint::to_json(&Fingerprint::take(comparison.head.files, unit, "update", annotation)?)?;
         files::write(&files::inside(&repo.root, file)?, &content)?;
         log::write(repo, "accept", [(unit.prompt.as_str(), Event::Accepted { reason: arguments.reason.clone() })]);
         terminal::say(format!("accepted {}", unit.name()));
-        if scene.head.files.file(file)?.is_none() && !repo.ignored([file.as_str()])?.is_empty() {
+        if comparison.head.files.file(file)?.is_none() && !repo.ignored([file.as_str()])?.is_empty() {
             terminal::say(trailer_advice(unit));
         } else {
             to_stage.push(shell_path(file));

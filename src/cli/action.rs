@@ -1,7 +1,7 @@
-use super::Exit;
+use super::{Exit, apply};
 use crate::ci::event::{Event, Target};
 use crate::ci::{comment, fetch, outputs};
-use crate::engine::{Head, Scene, Scope};
+use crate::engine::{self, Comparison, Detail, Head, Question, Scope};
 use crate::environment::{flag, variable};
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -46,14 +46,14 @@ pub fn run(repo: &mut Repo) -> Result<Exit> {
         }
     };
 
-    let scene = Scene::new(repo, head)?;
+    let comparison = Comparison::new(repo, head)?;
     terminal::say(match audience {
         Audience::Everything => format!("pdd-hook: checking every unit: {why}"),
-        _ => format!("pdd-hook: comparing with {}: {why}", scene.base.commit.id),
+        _ => format!("pdd-hook: comparing with {}: {why}", comparison.base.commit.id),
     });
-    let mut report = scene.report(scope)?;
-    llm::review(repo, &mut report, llm::Caller::Command);
-    let mut plan = report.plan;
+    let found =
+        engine::answer(&comparison, Question { scope, detail: Detail::Ledger, model: Some(llm::Caller::Command) })?;
+    let mut plan = report::plan(&found);
     if let Some(shortfall) = shortfall {
         plan.warnings.insert(
             0,
@@ -70,13 +70,13 @@ pub fn run(repo: &mut Repo) -> Result<Exit> {
         plan.warnings.extend(published.err().map(|error| format!("no comment was posted: {error}")));
     }
     let gate = Gate {
-        level: fail_on.unwrap_or(scene.settings.fail_on.check),
+        level: fail_on.unwrap_or(comparison.settings.fail_on.check),
         counts_inherited: audience == Audience::Everything,
     };
     terminal::print(&report::github::annotations(&plan, audience, gate))?;
     write_files(&plan, audience)?;
     log::write_findings(repo, "action", &plan.units);
-    Ok(if plan.fails(gate) { Exit::Findings } else { Exit::Passed })
+    apply(gate, &plan, &found).map_err(|error| error.help(fetch::ADVICE))
 }
 
 /// The change from the first of `bases` that can be had, and why its history is incomplete, if it is.

@@ -1,17 +1,17 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use super::{Exit, working_scene};
-use crate::engine::{Scene, Scope};
+use super::{Exit, working_tree};
+use crate::engine::{self, Comparison, Detail, Question, Scope};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::install::{Found, HOOKS, Hooks};
 use crate::project::settings;
 use crate::report::text::colour;
 use crate::sync::{lock, pdd};
-use crate::terminal;
 use crate::text::{count, printable, shell_path};
 use crate::verdict::plan::{Level, Status};
+use crate::{report, terminal};
 
 /// `Conflict` for a problem, `Drift` for a warning.
 struct Item {
@@ -30,7 +30,7 @@ pub fn run(repo: &mut Repo) -> Result<Exit> {
         Ok(program) => item(Level::Fine, format!("pdd is {}", program.display()), None),
         Err(error) => item(Level::Drift, format!("{error}; only `sync` needs it"), error.help),
     });
-    match working_scene(repo).and_then(|scene| project(&scene)) {
+    match working_tree(repo).and_then(|comparison| project(&comparison)) {
         Ok(found) => items.extend(found),
         Err(error) => items.push(item(
             Level::Conflict,
@@ -84,9 +84,12 @@ fn hooks(repo: &Repo) -> Vec<Item> {
     HOOKS.map(inspect).into_iter().chain(warnings).collect()
 }
 
-fn project(scene: &Scene<'_>) -> Result<Vec<Item>> {
-    let report = scene.report(Scope::All)?;
-    let mut items = vec![match report.plan.units.len() {
+fn project(comparison: &Comparison<'_>) -> Result<Vec<Item>> {
+    let plan = report::plan(&engine::answer(
+        comparison,
+        Question { scope: Scope::All, detail: Detail::Findings, model: None },
+    )?);
+    let mut items = vec![match plan.units.len() {
         0 => item(
             Level::Drift,
             "no units found".to_owned(),
@@ -94,9 +97,9 @@ fn project(scene: &Scene<'_>) -> Result<Vec<Item>> {
         ),
         units => item(Level::Fine, format!("found {}", count(units, "unit")), None),
     }];
-    for unit in &report.plan.units {
+    for unit in &plan.units {
         let (prompt, code) = (&unit.prompt, &unit.paths.code);
-        let mapping = |code: &str| format!("add to {}: mappings: {{{prompt:?}: {{code: {code}}}}}", settings::FILE);
+        let mapping = |code: &str| report::faults::mapping(prompt, code);
         items.extend(match unit.status {
             Status::Broken => Some(item(
                 Level::Conflict,
@@ -116,13 +119,13 @@ fn project(scene: &Scene<'_>) -> Result<Vec<Item>> {
                 item(
                     Level::Note,
                     format!("the code of {prompt} is inferred to be {code}"),
-                    format!("to pin it, {}", mapping(&format!("{code:?}"))),
+                    format!("to pin it, {}", mapping(code)),
                 )
             }),
         });
     }
-    for prompt in scene.settings.mappings.keys() {
-        if crate::engine::find_unit(scene, prompt).is_err() {
+    for prompt in comparison.settings.mappings.keys() {
+        if crate::engine::find_unit(comparison, prompt).is_err() {
             items.push(item(
                 Level::Drift,
                 format!("the mapping for {prompt} names no unit's prompt"),
@@ -130,16 +133,16 @@ fn project(scene: &Scene<'_>) -> Result<Vec<Item>> {
             ));
         }
     }
-    let projects: BTreeSet<_> = scene.head.layout.units.iter().map(|unit| (&unit.root, unit.strict)).collect();
+    let projects: BTreeSet<_> = comparison.head.layout.units.iter().map(|unit| (&unit.root, unit.strict)).collect();
     for (root, strict) in projects {
         items.extend(strict.then(|| {
             item(Level::Note, format!("the project in ./{root} uses pdd's strict mode, so history alone decides"), None)
         }));
-        for file in lock::stale_locks(&scene.repo.root.join(root)) {
-            let file = file.strip_prefix(&scene.repo.root).unwrap_or(&file).to_string_lossy();
+        for file in lock::stale_locks(&comparison.repo.root.join(root)) {
+            let file = file.strip_prefix(&comparison.repo.root).unwrap_or(&file).to_string_lossy();
             items.push(item(Level::Drift, format!("the lock {file} is stale"), format!("rm {}", shell_path(&file))));
         }
     }
-    items.extend(report.plan.warnings.into_iter().map(|warning| item(Level::Drift, warning, None)));
+    items.extend(plan.warnings.into_iter().map(|warning| item(Level::Drift, warning, None)));
     Ok(items)
 }

@@ -1,7 +1,7 @@
 use std::panic::AssertUnwindSafe;
 
-use super::{Exit, with_repo};
-use crate::engine::{Head, Report, Scene, Scope};
+use super::{Exit, apply, with_repo};
+use crate::engine::{self, Comparison, Detail, Head, Question, Report, Scope};
 use crate::environment::{is_ci, variable};
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -41,7 +41,8 @@ pub fn run(arguments: &Arguments) -> Exit {
         |error| {
             let blocks = arguments.name == Hook::PreCommit && is_gated();
             let consequence = if blocks { "could not check, so the commit is stopped" } else { "could not check" };
-            terminal::say(format!("pdd-hook: {consequence}: {error}"));
+            let help = error.help.as_ref().filter(|_| blocks).map_or_else(String::new, |help| format!("; {help}"));
+            terminal::say(format!("pdd-hook: {consequence}: {error}{help}"));
             if blocks { Exit::CouldNotCheck } else { Exit::Passed }
         },
     )
@@ -78,23 +79,23 @@ fn head(repo: &Repo, Arguments { name, arguments }: &Arguments) -> Result<Option
 fn check(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     repo.may_download = false;
     let Some(head) = head(repo, arguments)? else { return Ok(Exit::Passed) };
-    let scene = Scene::new(repo, head)?;
-    let mut report = scene.report(Scope::Touched)?;
-    llm::review(repo, &mut report, llm::Caller::Hook);
+    let comparison = Comparison::new(repo, head)?;
+    let question = Question { scope: Scope::Touched, detail: Detail::Findings, model: Some(llm::Caller::Hook) };
+    let found = engine::answer(&comparison, question)?;
     let is_commit = arguments.name == Hook::PreCommit;
-    if is_commit && let Some(refusal) = staged_under_lock(repo, &report) {
+    if is_commit && let Some(refusal) = staged_under_lock(repo, &found) {
         terminal::say(format!("pdd-hook: {refusal}; its files may be half-written, so commit when that has finished"));
         return Ok(Exit::Locked);
     }
     // Failing would leave the user in the middle of a merge or a rebase.
-    let level = if is_commit && !repo.is_rebasing() { scene.settings.fail_on.hook } else { FailOn::Never };
-    let (plan, gate) = (&report.plan, Gate { level, counts_inherited: false });
+    let level = if is_commit && !repo.is_rebasing() { comparison.settings.fail_on.hook } else { FailOn::Never };
+    let (plan, gate) = (&report::plan(&found), Gate { level, counts_inherited: false });
     terminal::print(&report::text::render(plan, Audience::Hook, |unit| gate.fails(unit)))?;
     plan.warnings.iter().for_each(|warning| terminal::warn(warning));
     log::write_findings(repo, &arguments.name.name(), &plan.units);
     let stopping = plan.units.iter().filter(|unit| gate.fails(unit)).count();
     if stopping == 0 {
-        return Ok(Exit::Passed);
+        return apply(gate, plan, &found);
     }
     terminal::say(format!(
         "pdd-hook: the commit is stopped by {}, as fail_on.hook in {} asks",
@@ -106,7 +107,7 @@ fn check(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
 
 fn staged_under_lock(repo: &Repo, report: &Report) -> Option<Error> {
     let staged = report
-        .assessments
+        .units
         .iter()
         .filter(|assessment| assessment.facts.changed.iter().any(|part| *part != Part::Include) && !is_ci());
     staged

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use super::{Exit, working_scene};
+use super::{Exit, working_tree};
 use crate::engine::find_unit;
 use crate::error::Result;
 use crate::git::Repo;
@@ -29,7 +29,7 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     if let Some(name) = &arguments.unit {
         // A unit that is gone can still be named by its prompt.
         let is_logged = records.iter().any(|record| record.prompt == *name);
-        let prompt = if is_logged { name.clone() } else { find_unit(&working_scene(repo)?, name)?.prompt.clone() };
+        let prompt = if is_logged { name.clone() } else { find_unit(&working_tree(repo)?, name)?.prompt.clone() };
         records.retain(|record| record.prompt == prompt);
     }
     terminal::print(&match arguments.format {

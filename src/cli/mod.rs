@@ -15,9 +15,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::engine::{Head, Scene};
+use crate::engine::{Comparison, Head, Report};
 use crate::error::{Cause, Error, Result};
 use crate::git::Repo;
+use crate::project::settings::FailOn;
+use crate::verdict::plan::{Gate, Plan};
 use crate::{report, terminal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +45,7 @@ enum Command {
     Doctor,
     /// Say which units need which operation; by default, the working tree against HEAD
     Check(check::Arguments),
-    /// Show how a unit's files were found, its sync point, both diffs, and why it has its status
+    /// Show how a unit's files were found, its sync point, its hand edits, and why it has its status
     Explain(explain::Arguments),
     /// Record that prompt and code agree as they are
     Accept(accept::Arguments),
@@ -64,6 +66,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    start_tracing();
     let passed = |()| Exit::Passed;
     let outcome = match Command::parse() {
         Command::Install => with_repo(install::install),
@@ -100,8 +103,28 @@ fn with_repo(command: impl FnOnce(&mut Repo) -> Result<Exit>) -> Result<Exit> {
     outcome
 }
 
+/// A gate that finds nothing, but lacked history that it needs, does not pass.
+fn apply(gate: Gate, plan: &Plan, found: &Report) -> Result<Exit> {
+    match found.shortfall().filter(|_| gate.level != FailOn::Never) {
+        _ if plan.fails(gate) => Ok(Exit::Findings),
+        Some(shortfall) => Err(report::warnings::shortfall(shortfall)),
+        None => Ok(Exit::Passed),
+    }
+}
+
+/// `PDD_HOOK_TRACE=debug` or `trace` shows on standard error what the engine does, and how long it takes.
+fn start_tracing() {
+    let Some(level) = crate::environment::variable("PDD_HOOK_TRACE") else { return };
+    let level = level.parse().unwrap_or(tracing::Level::DEBUG);
+    let subscriber = tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr);
+    subscriber
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .with_span_events(tracing_subscriber::fmt::format::FmtSpan::CLOSE)
+        .init();
+}
+
 /// The working tree against HEAD. Where git cannot be read, the plain folder.
-fn working_scene(repo: &mut Repo) -> Result<Scene<'_>> {
+fn working_tree(repo: &mut Repo) -> Result<Comparison<'_>> {
     repo.fall_back_if_unreadable();
-    Scene::new(repo, Head::WorkingTree)
+    Comparison::new(repo, Head::WorkingTree)
 }

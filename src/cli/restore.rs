@@ -1,5 +1,5 @@
-use super::{Exit, working_scene};
-use crate::engine::find_unit;
+use super::{Exit, working_tree};
+use crate::engine::{confirm, find_unit};
 use crate::error::{Cause, Result};
 use crate::git::Repo;
 use crate::log::{self, Event};
@@ -11,10 +11,10 @@ pub struct Arguments {
 }
 
 pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
-    let scene = working_scene(repo)?;
-    let unit = scene.confirm(&scene.head, find_unit(&scene, &arguments.unit)?)?;
-    install::hide_working_files(scene.repo)?;
-    match sync::restore(scene.repo, &unit) {
+    let comparison = working_tree(repo)?;
+    let unit = confirm(&comparison.head, find_unit(&comparison, &arguments.unit)?)?;
+    install::hide_working_files(comparison.repo)?;
+    match sync::restore(comparison.repo, &unit) {
         Ok(files) if files.is_empty() => terminal::say("the stopped sync had written nothing, and is dropped"),
         Ok(files) => files.iter().for_each(|file| terminal::say(format!("restored {file}"))),
         Err(error) if error.cause == Cause::Locked => return Err(error),
@@ -23,6 +23,6 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
             return Ok(Exit::Findings);
         }
     }
-    log::write(scene.repo, "restore", [(unit.prompt.as_str(), Event::Restored)]);
+    log::write(comparison.repo, "restore", [(unit.prompt.as_str(), Event::Restored)]);
     Ok(Exit::Passed)
 }

@@ -2,17 +2,18 @@ use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
 
-use super::{Exit, working_scene};
+use super::{Exit, working_tree};
 use crate::cache::lock;
-use crate::engine::{Assessment, Scene, Scope};
+use crate::engine::{self, Assessment, Comparison, Detail, Question, Scope};
 use crate::error::{Cause, Error, Result};
 use crate::git::Repo;
+use crate::project::Unit;
 use crate::report::text::colour;
-use crate::sync::{self, Budget, Session, pdd};
+use crate::sync::{self, Budget, Progress, Resolution, Session, pdd};
 use crate::text::{count, printable, shell_path};
 use crate::verdict::order;
-use crate::verdict::plan::{Status, UnitPlan};
-use crate::{install, terminal};
+use crate::verdict::plan::Status;
+use crate::{install, llm, log, report, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,6 +38,9 @@ pub struct Arguments {
     /// After a sync that could not merge your edits: take the generated version, and go on
     #[arg(long, requires = "units")]
     take_generated: bool,
+    /// After you have resolved the conflict markers that a sync left: take your version, and go on
+    #[arg(long = "continue", conflicts_with_all = ["take_generated", "including"])]
+    goes_on: bool,
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {
@@ -48,85 +52,103 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
-    let scene = working_scene(repo)?;
-    let (repo, is_named) = (scene.repo, !arguments.units.is_empty());
-    let mut report = scene.report(if is_named {
+    let comparison = working_tree(repo)?;
+    let (repo, is_named) = (comparison.repo, !arguments.units.is_empty());
+    let scope = if is_named {
         Scope::Named(&arguments.units)
     } else {
         arguments.including.as_deref().map_or(Scope::All, Scope::Including)
-    })?;
-    report.plan.warnings.iter().for_each(|warning| terminal::warn(warning));
-    for (entry, assessment) in report.plan.units.iter_mut().zip(&report.assessments) {
-        sync::reconsider(&scene, &assessment.unit, entry)?;
-    }
-    let is_due = |entry: &UnitPlan| {
-        entry.needs_work()
-            || (is_named || arguments.including.is_some()) && entry.status != Status::InSync
-            || sync::is_unfinished(repo, &entry.prompt)
     };
-    let units: Vec<_> = report.plan.units.iter().zip(&report.assessments).filter(|(entry, _)| is_due(entry)).collect();
+    let found =
+        engine::answer(&comparison, Question { scope, detail: Detail::Findings, model: Some(llm::Caller::Command) })?;
+    found.warnings.iter().for_each(|warning| terminal::warn(&report::warnings::warning(warning)));
+    let is_due = |one: &&Assessment| match one.verdict.status {
+        _ if arguments.goes_on => is_named || sync::is_waiting(repo, &one.unit.prompt),
+        Status::InSync => sync::is_unfinished(repo, &one.unit.prompt),
+        status => status.needs_work() || !matches!(scope, Scope::All) || sync::is_unfinished(repo, &one.unit.prompt),
+    };
+    let units: Vec<&Assessment> = found.units.iter().filter(is_due).collect();
     if units.is_empty() {
         terminal::say("nothing to sync");
         return Ok(Exit::Passed);
     }
-    if arguments.dry_run || !is_named {
-        terminal::print(&preview(&scene, &units)?)?;
+    let asks_first = !is_named && !arguments.goes_on;
+    if arguments.dry_run || asks_first {
+        terminal::print(&preview(&comparison, &units)?)?;
     }
     if arguments.dry_run {
         return Ok(Exit::Passed);
     }
-    let pdd = if units.iter().all(|(entry, _)| entry.needs_a_person()) {
-        pdd::locate(&repo.root).unwrap_or_default()
-    } else {
-        pdd::locate(&repo.root)?
+    let pdd = match pdd::locate(&repo.root) {
+        Err(_) if units.iter().all(|one| one.verdict.needs_a_person()) => Default::default(),
+        found => found?,
     };
-    if !is_named && !arguments.yes && !is_confirmed()? {
+    if asks_first && !arguments.yes && !is_confirmed()? {
         terminal::say("nothing was run; pass --yes to run without being asked");
         return Ok(Exit::Findings);
     }
 
     install::hide_working_files(repo)?;
-    let session =
-        Session { repo, pdd, budget: Budget::new(arguments.budget), takes_generated: arguments.take_generated };
-    let exits = Mutex::new(Vec::new());
-    sync::run_all(&order::dependencies(units.iter().map(|(entry, _)| *entry)), arguments.jobs.get(), |at, failed| {
-        let unit = &units[at].1.unit;
-        let outcome = match failed {
-            Some(failed) => Err(Error::new(format!("it depends on {}, which stopped", units[failed].1.unit.name()))),
-            None => session.sync(unit),
-        };
-        let Err(error) = outcome else { return true };
-        lock(&exits).push(if error.cause == Cause::Locked { Exit::Locked } else { Exit::Findings });
-        terminal::report(&error.about(&format!("{} stopped", unit.name())));
-        // A unit that was left to a person has not changed, so those that use it can go on.
-        units[at].0.needs_a_person()
-    });
-    let exits = lock(&exits);
-    terminal::say(format!(
-        "{} of {} synced, for ${:.2}",
-        units.len() - exits.len(),
-        count(units.len(), "unit"),
-        session.budget.spent()
-    ));
-    Ok(exits.iter().copied().max().unwrap_or(Exit::Passed))
+    let resolution = arguments
+        .take_generated
+        .then_some(Resolution::TakeGenerated)
+        .or(arguments.goes_on.then_some(Resolution::Continue));
+    let tell = |unit: &Unit, progress: Progress<'_>| {
+        if let Progress::Judged(assessment) = progress {
+            log::write_findings(repo, "sync", &[report::unit_plan(assessment)]);
+        }
+        report::progress::lines(&progress).iter().for_each(|line| terminal::say(format!("{}: {line}", unit.name())));
+    };
+    let session = Session { repo, pdd, budget: Budget::new(arguments.budget), resolution, tell: &tell };
+    Ok(sync_all(&session, &units, arguments.jobs.get()))
 }
 
-fn preview(scene: &Scene<'_>, units: &[(&UnitPlan, &Assessment)]) -> Result<String> {
+fn sync_all(session: &Session<'_>, units: &[&Assessment], jobs: usize) -> Exit {
+    let exits = Mutex::new(Vec::new());
+    let dependencies = order::dependencies(units.iter().map(|one| (&one.unit.prompt, &one.unit.depends_on)));
+    let files: Vec<&str> = units.iter().map(|one| one.unit.code.path.as_str()).collect();
+    sync::run_all(&dependencies, &files, jobs, |at, failed| {
+        let unit = &units[at].unit;
+        let outcome = match failed {
+            Some(failed) => Err(Error::new(format!("it depends on {}, which stopped", units[failed].unit.name()))),
+            None => session.sync(unit).and_then(|ending| report::progress::ending(unit, &ending)),
+        };
+        match outcome {
+            Ok(line) => {
+                terminal::say(format!("{}: {line}", unit.name()));
+                true
+            }
+            Err(error) => {
+                lock(&exits).push(if error.cause == Cause::Locked { Exit::Locked } else { Exit::Findings });
+                terminal::report(&error.about(&format!("{} stopped", unit.name())));
+                // A unit that was left to a person has not changed, so those that use it can go on.
+                units[at].verdict.needs_a_person()
+            }
+        }
+    });
+    let exits = lock(&exits);
+    let synced = units.len() - exits.len();
+    terminal::say(format!("{synced} of {} synced, for ${:.2}", count(units.len(), "unit"), session.budget.spent()));
+    exits.iter().copied().max().unwrap_or(Exit::Passed)
+}
+
+fn preview(comparison: &Comparison<'_>, units: &[&Assessment]) -> Result<String> {
     let (mut view, mut total) = (String::new(), 0.0);
-    for (entry, assessment) in units {
-        let (style, (mut lines, cost)) = (colour(entry.status.level()), sync::preview(scene, entry, assessment)?);
+    for assessment in units {
+        let (status, (mut lines, cost)) = (assessment.verdict.status, sync::preview(comparison, assessment)?);
         if lines.is_empty() {
-            lines.push(format!("# nothing to run: {}", entry.reason));
+            lines.push(format!("# nothing to run: {}", report::reasons::reason(assessment)));
         } else if !assessment.unit.root.is_empty() {
             lines.insert(0, format!("cd {}", shell_path(&assessment.unit.root)));
         }
-        let _ = writeln!(view, "{style}{}{style:#} {}", entry.status, printable(&entry.prompt));
+        let style = colour(status.level());
+        let _ = writeln!(view, "{style}{status}{style:#} {}", printable(&assessment.unit.prompt));
         view.extend(lines.iter().map(|line| format!("  {}\n", printable(line))));
         total += cost;
     }
     let _ = writeln!(
         view,
-        "estimated cost: ${total:.2} for {}, more if an example or a test needs repair",
+        "estimated cost: ${total:.2} for {}, more if a feature needs tests or a run needs repair",
         count(units.len(), "unit")
     );
     Ok(view)

@@ -4,11 +4,23 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::comparison::Comparison;
 use super::timeline::trailer_names;
-use super::{Scene, Scope};
 use crate::error::{Error, Result};
 use crate::project::Unit;
 use crate::{path, text};
+
+/// Which units to report.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    Touched,
+    All,
+    Named(&'a [String]),
+    /// The unit with exactly this prompt.
+    Prompt(&'a str),
+    /// The units that include this file, at any depth.
+    Including(&'a str),
+}
 
 pub struct Selection<'a> {
     pub unit: &'a Unit,
@@ -18,13 +30,13 @@ pub struct Selection<'a> {
     pub is_removed: bool,
 }
 
-pub fn select<'a>(scene: &'a Scene<'_>, scope: Scope<'_>) -> Result<Vec<Selection<'a>>> {
-    let (head, base) = (&scene.head.layout, &scene.base.layout);
-    let changed: FxHashSet<&str> = scene
+pub fn select<'a>(comparison: &'a Comparison<'_>, scope: Scope<'_>) -> Result<Vec<Selection<'a>>> {
+    let (head, base) = (&comparison.head.layout, &comparison.base.layout);
+    let changed: FxHashSet<&str> = comparison
         .changes
         .iter()
         .map(|change| change.path.as_str())
-        .chain(scene.head.commit.unmerged.iter().map(String::as_str))
+        .chain(comparison.head.commit.unmerged.iter().chain(&comparison.passed_over).map(String::as_str))
         .collect();
     let has_records = changed.iter().any(|file| file.contains(".pdd/meta/"));
     let reaches_change = head.graph.reaching(|file| {
@@ -45,7 +57,8 @@ pub fn select<'a>(scene: &'a Scene<'_>, scope: Scope<'_>) -> Result<Vec<Selectio
                     .cloned()
                     .chain(unit.run_reports())
                     .any(|file| changed.contains(file.as_str()))
-            || !scene.accepted.is_empty() && trailer_names(unit).iter().any(|(name, _)| scene.accepted.contains(name))
+            || !comparison.accepted.is_empty()
+                && trailer_names(unit).iter().any(|(name, _)| comparison.accepted.contains(name))
             || !Arc::ptr_eq(head, base) && is_remapped()
     };
     let selection = |unit: &'a Unit| Selection { unit, is_touched: is_touched(unit), is_removed: false };
@@ -54,7 +67,7 @@ pub fn select<'a>(scene: &'a Scene<'_>, scope: Scope<'_>) -> Result<Vec<Selectio
     if !Arc::ptr_eq(head, base) {
         let claimed: FxHashSet<&str> = head.units.iter().map(|unit| unit.code.path.as_str()).collect();
         for unit in base.units.iter().filter(|unit| !claimed.contains(unit.code.path.as_str())) {
-            if scene.head.files.entry(&unit.prompt)?.is_none() && head.unit(&unit.prompt).is_none() {
+            if comparison.head.files.entry(&unit.prompt)?.is_none() && head.unit(&unit.prompt).is_none() {
                 removed.push(unit);
             }
         }
@@ -64,7 +77,7 @@ pub fn select<'a>(scene: &'a Scene<'_>, scope: Scope<'_>) -> Result<Vec<Selectio
     if let Scope::Named(names) = scope {
         let mut named: Vec<Selection<'_>> = Vec::new();
         for name in names {
-            let unit = find_among(scene, head.units.iter().chain(removed.iter().copied()), name)?;
+            let unit = find_among(comparison, head.units.iter().chain(removed.iter().copied()), name)?;
             if named.iter().all(|earlier| earlier.unit.prompt != unit.prompt) {
                 named.push(if head.unit(&unit.prompt).is_some() { selection(unit) } else { removal(unit) });
             }
@@ -80,42 +93,46 @@ pub fn select<'a>(scene: &'a Scene<'_>, scope: Scope<'_>) -> Result<Vec<Selectio
             .collect());
     }
     if let Scope::Including(file) = scope {
-        let paths = spellings(scene, file)?;
+        let paths = spellings(comparison, file)?;
         let includes = head.graph.reaching(|source| paths.iter().any(|path| path == source));
         let includers = head
             .units
             .iter()
-            .filter(|unit| includes(unit) && !paths.contains(&unit.prompt) && !scene.settings.ignores(unit));
+            .filter(|unit| includes(unit) && !paths.contains(&unit.prompt) && !comparison.settings.ignores(unit));
         let includers: Vec<_> = includers.map(selection).collect();
         return if includers.is_empty() { Err(Error::new(format!("no unit includes {file}"))) } else { Ok(includers) };
     }
     let all = head.units.iter().map(selection).chain(removed.into_iter().map(removal));
     Ok(all
         .filter(|selection| {
-            (selection.is_touched || matches!(scope, Scope::All)) && !scene.settings.ignores(selection.unit)
+            (selection.is_touched || matches!(scope, Scope::All)) && !comparison.settings.ignores(selection.unit)
         })
         .collect())
 }
 
 /// The unit that a user means by a basename, or by the path of any of its files.
-pub fn find_unit<'a>(scene: &'a Scene<'_>, name: &str) -> Result<&'a Unit> {
-    find_among(scene, scene.head.layout.units.iter(), name)
+pub fn find_unit<'a>(comparison: &'a Comparison<'_>, name: &str) -> Result<&'a Unit> {
+    find_among(comparison, comparison.head.layout.units.iter(), name)
 }
 
 /// What a path that the user typed may mean: from the current folder, then from the repository's root.
-fn spellings(scene: &Scene<'_>, name: &str) -> Result<Vec<String>> {
+fn spellings(comparison: &Comparison<'_>, name: &str) -> Result<Vec<String>> {
     let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
     let from_here =
-        here.join(name).strip_prefix(&scene.repo.root).map(|inside| inside.to_string_lossy().replace('\\', "/"));
+        here.join(name).strip_prefix(&comparison.repo.root).map(|inside| inside.to_string_lossy().replace('\\', "/"));
     let mut paths = Vec::new();
     for spelling in from_here.into_iter().chain([name.replace('\\', "/")]) {
-        paths.extend(scene.head.files.real_path(&spelling)?);
+        paths.extend(comparison.head.files.real_path(&spelling)?);
     }
     Ok(paths)
 }
 
-fn find_among<'a>(scene: &Scene<'_>, units: impl Iterator<Item = &'a Unit> + Clone, name: &str) -> Result<&'a Unit> {
-    let (paths, folded) = (spellings(scene, name)?, text::fold(name));
+fn find_among<'a>(
+    comparison: &Comparison<'_>,
+    units: impl Iterator<Item = &'a Unit> + Clone,
+    name: &str,
+) -> Result<&'a Unit> {
+    let (paths, folded) = (spellings(comparison, name)?, text::fold(name));
     let is_file = |unit: &Unit, at: usize| paths.get(at).is_some_and(|path| unit.files().any(|file| file == path));
     let ways: [&dyn Fn(&Unit) -> bool; 5] = [
         &|unit| is_file(unit, 0),

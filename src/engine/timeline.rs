@@ -1,15 +1,14 @@
-//! The commits that matter to one unit, followed across moves, and what each of them did.
+//! The commits that matter to one unit, followed across moves.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{DocStore, Scene};
-use crate::decide::Docs;
-use crate::decide::fold::{Pair, Stamp, Step};
+use super::comparison::Comparison;
+use super::versions::Versions;
 use crate::error::Result;
-use crate::git::{Commit, Mark, Snapshot};
+use crate::git::{Commit, Mark, Repo, Snapshot};
 use crate::id::Id;
 use crate::project::Unit;
 use crate::project::fingerprint::{self, Fingerprint};
@@ -43,15 +42,24 @@ pub struct Point {
 }
 
 impl Point {
-    pub fn pair(&self) -> Option<Pair> {
-        Some(Pair { prompt: self.prompt?, code: self.code? })
+    pub fn has_both(&self) -> bool {
+        self.prompt.is_some() && self.code.is_some()
     }
 }
 
+/// All that a cached ledger depends on, besides the commit and the paths.
+#[derive(Serialize)]
+pub struct Identity<'a> {
+    names: &'a [(String, bool)],
+    project: &'a str,
+    other_prompts: &'a [String],
+    ignored_fingerprints: Vec<Id>,
+}
+
 pub struct Timeline<'a> {
-    pub scene: &'a Scene<'a>,
+    pub comparison: &'a Comparison<'a>,
     pub unit: &'a Unit,
-    pub docs: &'a DocStore<'a>,
+    pub versions: &'a Versions<'a>,
     /// Fingerprints that git ignores.
     pub ignored: Vec<(Id, Fingerprint)>,
     names: Vec<(String, bool)>,
@@ -73,17 +81,28 @@ pub fn trailer_names(unit: &Unit) -> Vec<(String, bool)> {
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(scene: &'a Scene<'a>, unit: &'a Unit, docs: &'a DocStore<'a>) -> Result<Self> {
+    pub fn new(comparison: &'a Comparison<'a>, unit: &'a Unit, versions: &'a Versions<'a>) -> Result<Self> {
         let mut ignored = Vec::new();
         for file in unit.fingerprints.iter().filter(|_| !unit.strict) {
-            ignored.extend(scene.ignored_record(file)?.and_then(|id| Some((id, fingerprint::parse(scene.repo, id)?))));
+            ignored.extend(
+                comparison.ignored_record(file)?.and_then(|id| Some((id, fingerprint::parse(comparison.repo, id)?))),
+            );
         }
-        Ok(Self { scene, unit, docs, ignored, names: trailer_names(unit) })
+        Ok(Self { comparison, unit, versions, ignored, names: trailer_names(unit) })
     }
 
-    /// All that a cached result depends on, besides the commit and the paths.
-    pub fn identity(&self) -> impl Serialize {
-        (&self.names, &self.unit.root, self.ignored.iter().map(|(id, _)| *id).collect::<Vec<_>>())
+    pub fn repo(&self) -> &'a Repo {
+        self.comparison.repo
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        let ignored_fingerprints = self.ignored.iter().map(|(id, _)| *id).collect();
+        Identity {
+            names: &self.names,
+            project: &self.unit.root,
+            other_prompts: &self.unit.shares_code_with,
+            ignored_fingerprints,
+        }
     }
 
     pub fn at(&self, commit: Id) -> At {
@@ -95,12 +114,12 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn files(&self, point: &Point) -> Snapshot<'a> {
-        self.scene.repo.snapshot(point.commit.tree)
+        self.comparison.repo.snapshot(point.commit.tree)
     }
 
     pub fn point(&self, at: &At) -> Result<Point> {
-        let commit = self.scene.commit(at.commit)?;
-        let version = |file: &String| self.scene.repo.file_in(&commit, file);
+        let commit = self.comparison.commit(at.commit)?;
+        let version = |file: &String| self.comparison.repo.file_in(&commit, file);
         let fingerprints = at.track.fingerprints.iter().map(version).collect::<Result<_>>()?;
         Ok(Point {
             at: at.clone(),
@@ -124,34 +143,36 @@ impl<'a> Timeline<'a> {
         )
     }
 
-    pub fn last_marked(&self, at: &At, marks: Vec<Mark>) -> Result<At> {
+    fn last_marked(&self, at: &At, marks: Vec<Mark>) -> Result<At> {
         let mut commit = at.commit;
         if commit == Id::UNCOMMITTED {
-            let [parent] = self.scene.head.commit.parents[..] else { return Ok(at.clone()) };
+            let [parent] = self.comparison.head.commit.parents[..] else { return Ok(at.clone()) };
             let (now, before) = (self.point(at)?, self.point(&At { commit: parent, ..at.clone() })?);
             if (now.prompt, now.code, now.fingerprints) != (before.prompt, before.code, before.fingerprints) {
                 return Ok(at.clone());
             }
             commit = parent;
         }
-        Ok(At { commit: self.scene.repo.last_marked(commit, &marks)?, ..at.clone() })
+        Ok(At { commit: self.comparison.repo.last_marked(commit, &marks)?, ..at.clone() })
     }
 
     /// The unit in an earlier commit, under the paths that it had there.
     pub fn earlier(&self, later: &Point, commit: Id) -> Result<Point> {
         let point = self.point(&At { commit, track: later.at.track.clone() })?;
-        if later.commit.parents.first() == Some(&commit) && !self.scene.repo.may_have_moved_files(later.at.commit) {
+        if later.commit.parents.first() == Some(&commit) && !self.comparison.repo.may_have_moved_files(later.at.commit)
+        {
             return Ok(point);
         }
         let (old, new) = (self.files(&point), self.files(later));
         let mut track = Track::clone(&later.at.track);
         let follow = |file: &mut String, was: Option<Id>, is: Option<Id>| -> Result<bool> {
             let source =
-                if let (None, Some(id)) = (was, is) { moved_from(old, new, file, id, self.docs)? } else { None };
+                if let (None, Some(id)) = (was, is) { moved_from(old, new, file, id, self.versions)? } else { None };
             Ok(source.map(|source| *file = source).is_some())
         };
         let prompt_moved = follow(&mut track.prompt, point.prompt, later.prompt)?;
-        let code_moved = (prompt_moved || point.prompt.is_some()) && follow(&mut track.code, point.code, later.code)?;
+        let code_moved = (prompt_moved || point.prompt.is_some() || later.prompt.is_none())
+            && follow(&mut track.code, point.code, later.code)?;
         if prompt_moved {
             for (file, (was, is)) in
                 track.fingerprints.iter_mut().zip(point.fingerprints.iter().zip(&later.fingerprints))
@@ -171,61 +192,27 @@ impl<'a> Timeline<'a> {
         self.names.iter().any(|(name, is_unique)| (*is_unique || was_edited) && is_listed(name))
     }
 
-    /// The fingerprints at a point, each with whether it is new there and whether git ignores it.
-    pub fn fingerprints(&self, point: &Point, parents: &[Point]) -> Vec<(Fingerprint, bool, bool)> {
-        let is_new = |id: &Id| parents.iter().all(|parent| !parent.fingerprints.contains(&Some(*id)));
-        let tracked = point
-            .fingerprints
-            .iter()
-            .flatten()
-            .filter_map(|id| Some((fingerprint::parse(self.scene.repo, *id)?, is_new(id), false)));
-        // Nothing dates an ignored one, so it counts as new wherever the code changed.
-        let code_changed = parents.iter().all(|parent| parent.code != point.code);
-        tracked.chain(self.ignored.iter().map(|(_, fingerprint)| (fingerprint.clone(), code_changed, true))).collect()
-    }
-
-    /// The step that leads from `before` to `point`. `parents` decide what counts as new.
-    pub fn step(&self, point: &Point, after: Pair, before: Option<Pair>, parents: &[Point]) -> Result<Step> {
-        let mut stamps = Vec::new();
-        for (fingerprint, is_new, is_ignored) in self.fingerprints(point, parents) {
-            let has_code_hash =
-                |code: Id| fingerprint::file_matches(self.scene.repo, code, fingerprint.code_hash.as_deref());
-            let matches_code = has_code_hash(after.code)?;
-            let came_with_prompt = !is_ignored || before.is_none_or(|before| before.prompt != after.prompt);
-            if fingerprint.code_hash.is_some() && (matches_code || is_new && came_with_prompt) {
-                let (files, root) = (self.files(point), &self.unit.root);
-                let matches_prompt = fingerprint.matches_prompt(files, root, &point.at.track.prompt)?;
-                stamps.push(Stamp {
-                    matches_prompt,
-                    prompt_was_edited: is_new
-                        && !matches_prompt
-                        && fingerprint.prompt_hash.is_some()
-                        && fingerprint.matches_includes(files, root)?,
-                    is_ours: fingerprint.pdd_hook.is_some(),
-                    matches_code,
-                    matches_earlier_code: !matches_code
-                        && before.map_or(Ok(false), |before| has_code_hash(before.code))?,
-                    is_new,
-                    is_passive: fingerprint.is_passive(),
-                    is_acceptance: fingerprint.is_acceptance(),
-                    is_ignored,
-                });
-            }
-        }
-        let has_trailer = self.is_named(|name| point.commit.accepts.contains(name), before != Some(after));
-        Ok(Step {
-            commit: point.at.commit,
-            before,
-            after,
-            has_trailer,
-            is_cut: !point.commit.cut_parents.is_empty(),
-            stamps,
-        })
+    /// Where the code went, if the commit that removed it added a file like it that is still there.
+    pub fn moved_to(&self, removal: Id, last_version: Option<Id>) -> Result<Option<String>> {
+        let (repo, commit) = (self.repo(), self.comparison.commit(removal)?);
+        let Some((parent, code)) = commit.parents.first().zip(last_version) else { return Ok(None) };
+        let (before, after) = (repo.snapshot(repo.commit(*parent)?.tree), repo.snapshot(commit.tree));
+        // Seen backwards, the file came from where it went.
+        let Some(target) = moved_from(after, before, &self.unit.code.path, code, self.versions)? else {
+            return Ok(None);
+        };
+        Ok(self.comparison.head.files.file(&target)?.map(|_| target))
     }
 }
 
 /// Where a file that `new` has and `old` lacks came from: a removed file with the same content, the same name, or most of its lines.
-pub fn moved_from(old: Snapshot<'_>, new: Snapshot<'_>, file: &str, id: Id, docs: &dyn Docs) -> Result<Option<String>> {
+pub fn moved_from(
+    old: Snapshot<'_>,
+    new: Snapshot<'_>,
+    file: &str,
+    id: Id,
+    versions: &Versions<'_>,
+) -> Result<Option<String>> {
     let removed = new.repo.removed(old.tree, new.tree)?;
     let shared_end =
         |other: &&String| other.bytes().rev().zip(file.bytes().rev()).take_while(|(left, right)| left == right).count();
@@ -246,7 +233,7 @@ pub fn moved_from(old: Snapshot<'_>, new: Snapshot<'_>, file: &str, id: Id, docs
         .into_iter()
         .flatten()
     {
-        if docs.doc(id)?.resembles(&*docs.doc(*source_id)?) {
+        if versions.text(Some(id))?.resembles(&*versions.text(Some(*source_id))?) {
             return Ok(Some(source.clone()));
         }
     }

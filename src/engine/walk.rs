@@ -1,136 +1,191 @@
-//! Folds a unit's history, walking back only as far as the rules ask.
+//! Folds a unit's history into its ledger, walking back only as far as the question needs.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
-use super::timeline::{At, Point, Timeline};
-use crate::decide::fold::{Pair, Rules};
-use crate::decide::judge::Syntax;
-use crate::decide::state::{Standing, State};
+use super::moves;
+use super::steps::{Past, Reach, Transition};
+use super::timeline::{At, Identity, Point, Timeline};
+use crate::cache::{Cache, Question};
 use crate::error::Result;
-use crate::id::Id;
-use crate::{limits, path};
+use crate::ledger::{self, Basis, HandEdit, Ledger, Side, SyncPoint};
+use crate::limits;
+use crate::source::Change;
 
 pub struct Walk<'a> {
     pub timeline: Timeline<'a>,
-    pub rules: Rules<'a>,
-    states: RefCell<FxHashMap<At, State>>,
+    ledgers: RefCell<FxHashMap<(At, bool), Arc<Ledger>>>,
+    /// Whole ledgers are large and seldom needed, so each unit's are in a file of their own.
+    own_cache: OnceCell<Cache>,
+}
+
+#[derive(Serialize)]
+struct LedgerAt<'a> {
+    unit: Identity<'a>,
+    step: &'a At,
+    reach: Reach,
+}
+
+impl Question for LedgerAt<'_> {
+    type Answer = Arc<Ledger>;
+}
+
+/// The history behind one step.
+struct Behind<'a> {
+    walk: &'a Walk<'a>,
+    point: &'a Point,
+    before: Option<&'a Point>,
+    reach: Reach,
+    /// The ledger before the step, if it is not that of `before`.
+    known: Option<Ledger>,
+}
+
+impl Past for Behind<'_> {
+    fn reach(&self) -> Reach {
+        self.reach
+    }
+
+    fn ledger(&self) -> Result<Ledger> {
+        match (&self.known, self.before) {
+            (Some(known), _) => Ok(known.clone()),
+            (None, Some(before)) => Ok(Ledger::clone(&*self.walk.ledger_at(&before.at, self.reach)?)),
+            (None, None) => Ok(Ledger::default()),
+        }
+    }
+
+    fn moves(&self, changes: Option<&[Change]>) -> Result<(Vec<String>, Vec<Arc<HandEdit>>)> {
+        let Some(before) = self.before.filter(|_| self.reach == Reach::Whole) else { return Ok(Default::default()) };
+        let timeline = &self.walk.timeline;
+        let found = moves::find(timeline, before, self.point, changes)?;
+        let mut edits = Vec::new();
+        for (source, symbols) in &found.sources {
+            let walk = Walk::new(Timeline::new(timeline.comparison, source, timeline.versions)?);
+            let ledger = walk.ledger(&walk.timeline.at(before.at.commit), Reach::Whole)?;
+            edits.extend(
+                ledger.edits.iter().filter(|edit| edit.fate.is_standing() && symbols.contains(&edit.symbol)).cloned(),
+            );
+        }
+        // Whether they are recorded is the other unit's concern, so none of them is open here.
+        for edit in edits.iter_mut().filter(|edit| edit.fate == ledger::Fate::Open) {
+            Arc::make_mut(edit).fate = ledger::Fate::Waived { commit: self.point.at.commit, basis: Basis::FirstCommit };
+        }
+        Ok((found.gone, edits))
+    }
+}
+
+impl Drop for Walk<'_> {
+    fn drop(&mut self) {
+        self.own_cache.get().into_iter().for_each(Cache::save);
+    }
 }
 
 impl<'a> Walk<'a> {
     pub fn new(timeline: Timeline<'a>) -> Self {
-        let rules =
-            Rules { docs: timeline.docs, syntax: Syntax::for_extension(path::extension(&timeline.unit.code.path)) };
-        Self { timeline, rules, states: RefCell::default() }
+        Self { timeline, ledgers: RefCell::default(), own_cache: OnceCell::new() }
     }
 
-    /// The state at a commit. The answer is cached, so that the next commit's walk stops there.
-    pub fn state(&self, at: &At) -> Result<State> {
+    pub fn cache(&self, reach: Reach) -> &Cache {
+        let shared = &self.timeline.repo().cache;
+        match reach {
+            Reach::SyncPoint => shared,
+            Reach::Whole => self.own_cache.get_or_init(|| shared.beside(&self.timeline.unit.prompt)),
+        }
+    }
+
+    /// The ledger at a commit. The answer is cached, so that the next commit's walk stops there.
+    pub fn ledger(&self, at: &At, reach: Reach) -> Result<Arc<Ledger>> {
         let step = self.timeline.last_step(at)?;
-        let (cache, key) = (&self.timeline.scene.repo.cache, ("state", self.timeline.identity(), &step));
-        match step.commit.committed() {
-            Some(_) => cache.memo(&key, || self.state_after(&step)),
-            None => self.state_after(&step),
+        if step.commit.committed().is_none() {
+            // What is not committed changes often, and what it rests on does not.
+            let parents = self.timeline.parents(&self.timeline.point(&step)?)?;
+            for parent in parents.iter().filter(|parent| reach == Reach::Whole && parent.code.is_some()) {
+                self.ledger(&parent.at, reach)?;
+            }
+            return self.ledger_after(&step, reach);
         }
+        let question = LedgerAt { unit: self.timeline.identity(), step: &step, reach };
+        let ledger = self.cache(reach).answer(&question, || self.ledger_after(&step, reach))?;
+        self.ledgers.borrow_mut().insert((step.clone(), reach == Reach::Whole), ledger.clone());
+        Ok(ledger)
     }
 
-    fn state_at(&self, at: &At) -> Result<State> {
-        self.state_after(&self.timeline.last_step(at)?)
+    fn ledger_at(&self, at: &At, reach: Reach) -> Result<Arc<Ledger>> {
+        self.ledger_after(&self.timeline.last_step(at)?, reach)
     }
 
-    fn state_after(&self, step: &At) -> Result<State> {
-        if let Some(state) = self.states.borrow().get(step) {
-            return Ok(state.clone());
+    fn ledger_after(&self, step: &At, reach: Reach) -> Result<Arc<Ledger>> {
+        let key = (step.clone(), reach == Reach::Whole);
+        if let Some(ledger) = self.ledgers.borrow().get(&key) {
+            return Ok(ledger.clone());
         }
-        if let Some(state) = self.timeline.scene.repo.cache.get(&("state", self.timeline.identity(), step)) {
-            return Ok(state);
-        }
-        let state = limits::recurse(|| self.fold(&self.timeline.point(step)?))?;
-        self.states.borrow_mut().insert(step.clone(), state.clone());
-        Ok(state)
+        let ledger = match self.cache(reach).recall(&LedgerAt { unit: self.timeline.identity(), step, reach }) {
+            Some(ledger) => ledger,
+            None => Arc::new(limits::recurse(|| self.fold(&self.timeline.point(step)?, reach))?),
+        };
+        self.ledgers.borrow_mut().insert(key, ledger.clone());
+        Ok(ledger)
     }
 
-    fn fold(&self, point: &Point) -> Result<State> {
-        if point.prompt.is_none() {
-            return Ok(State::default());
+    fn fold(&self, point: &Point, reach: Reach) -> Result<Ledger> {
+        tracing::trace!(unit = self.timeline.unit.prompt, commit = %point.at.commit, ?reach, "step");
+        if point.prompt.is_none() && reach == Reach::SyncPoint {
+            return Ok(Ledger::default());
         }
         let parents = self.timeline.parents(point)?;
-        let Some(after) = point.pair() else {
-            for parent in parents.iter().filter(|parent| parent.prompt.is_some()) {
-                if parent.code.is_some() || self.state_at(&parent.at)?.standing == Standing::CodeDeleted {
-                    return Ok(State::unpaired(Standing::CodeDeleted));
-                }
-            }
-            return Ok(State::unpaired(Standing::NeverBuilt));
-        };
-        let paired: Vec<_> = parents.iter().filter_map(|parent| Some((parent, parent.pair()?))).collect();
-        let mut step = self.timeline.step(point, after, paired.first().map(|(_, pair)| *pair), &parents)?;
-        let state = match (step.settled(), &paired[..]) {
-            (Some(state), _) => return Ok(state),
-            (None, []) => {
-                self.timeline.scene.notes_cut(&point.commit);
-                self.rules.step(&step, || Ok(State::default()))?
-            }
-            (None, [(parent, _)]) => self.rules.step(&step, || self.state_at(&parent.at))?,
-            (None, [first, others @ ..]) => {
-                let (merged, pair) = self.merge(point, after, *first, others)?;
-                step.before = Some(pair);
-                self.rules.step(&step, || Ok(merged))?
-            }
-        };
-        match &parents[..] {
-            [first, _, ..] => self.second_look(state, first, point),
-            _ => Ok(state),
-        }
-    }
+        // Only the parents that have most of the unit have a say in a merge.
+        let files_of = |parent: &Point| (parent.code.is_some(), parent.prompt.is_some());
+        let most = parents.iter().map(files_of).max();
+        let mut sides: Vec<&Point> = parents.iter().filter(|parent| Some(files_of(parent)) == most).collect();
+        sides.truncate(if point.code.is_some() && most == Some(files_of(point)) { sides.len() } else { 1 });
 
-    /// The state of a merge before any edit of its own, and the files that git would have merged them to.
-    fn merge(
-        &self,
-        point: &Point,
-        after: Pair,
-        (first, first_pair): (&Point, Pair),
-        others: &[(&Point, Pair)],
-    ) -> Result<(State, Pair)> {
-        let (mut state, mut pair) = (None, first_pair);
-        for (other, other_pair) in others {
-            let fork = self.timeline.scene.repo.fork(first.at.commit, other.at.commit)?.merge_base;
-            let fork = fork.map(|fork| self.timeline.earlier(first, fork)).transpose()?;
-            let fork_step = fork.as_ref().map(|fork| self.timeline.last_step(&fork.at)).transpose()?;
-            if state.is_none() && fork_step == Some(self.timeline.last_step(&first.at)?) {
-                (state, pair) = (Some(self.state_at(&other.at)?), *other_pair);
-                continue;
-            }
-            let original = fork.as_ref().and_then(Point::pair);
-            let merge_file = |file: fn(Pair) -> Id| match (file(pair), file(*other_pair)) {
-                (ours, theirs) if ours == theirs || original.map(file) == Some(theirs) => ours,
-                (ours, theirs) if original.map(file) == Some(ours) => theirs,
-                _ => file(after),
+        let mut behind = Behind { walk: self, point, before: sides.first().copied(), reach, known: None };
+        let mut own_part = None;
+        for other in sides.iter().skip(1) {
+            let Some(ours) = behind.before else { break };
+            let fork = self.timeline.repo().fork(ours.at.commit, other.at.commit)?.merge_base;
+            let fork = fork.map(|fork| self.timeline.last_step(&self.timeline.earlier(ours, fork)?.at)).transpose()?;
+            // A side that has not touched the unit since the fork has nothing to add.
+            let takes = |taken: &Point, idle: &Point| -> Result<bool> {
+                let is_taken = behind.known.is_none() && (taken.prompt, taken.code) == (point.prompt, point.code);
+                Ok(is_taken && fork == Some(self.timeline.last_step(&idle.at)?))
             };
-            let merged = Pair { prompt: merge_file(|pair| pair.prompt), code: merge_file(|pair| pair.code) };
-            let ours = state.map_or_else(|| self.state_at(&first.at), Ok)?;
-            let at_fork = fork_step.map_or_else(|| Ok(State::default()), |step| self.state_after(&step))?;
-            let sides = [(&ours, pair), (&self.state_at(&other.at)?, *other_pair)];
-            (state, pair) = (Some(self.rules.merge(point.at.commit, merged, &at_fork, sides)?), merged);
+            if takes(other, ours)? {
+                behind.before = Some(other);
+            } else if !takes(ours, other)? {
+                let ours = match behind.known.take() {
+                    Some(ledger) => Side { ledger, ..self.side(ours, point, None)? },
+                    None => self.side(ours, point, Some(reach))?,
+                };
+                let sides = [ours, self.side(other, point, Some(reach))?];
+                let at_fork = fork.map_or_else(|| Ok(Arc::default()), |fork| self.ledger_after(&fork, reach))?;
+                let here =
+                    SyncPoint { commit: point.at.commit, basis: Basis::Agreed, prompt: point.prompt, code: point.code };
+                let code = self.timeline.versions.code(point.code, &point.at.track.code)?;
+                behind.known = Some(ledger::merge(here, &at_fork, &sides, &code));
+                own_part = Some(ledger::own_part(sides));
+            }
         }
-        Ok((state.unwrap_or_default(), pair))
+        self.timeline.take_step(Transition { point, before: behind.before, parents: &parents, own_part }, &behind)
     }
 
-    /// A branch that ends diverged, and edits both files, is judged again as it would be if squashed.
-    pub fn second_look(&self, state: State, base: &Point, head: &Point) -> Result<State> {
-        let edits_both = state.is_diverged() && base.prompt != head.prompt && base.code != head.code;
-        if !edits_both {
-            return Ok(state);
-        }
-        let squashed = self.as_one_step(base, head, || self.state_at(&base.at))?;
-        Ok(if squashed.is_diverged() { state } else { squashed })
+    fn side(&self, side: &Point, merged: &Point, reach: Option<Reach>) -> Result<Side> {
+        let versions = self.timeline.versions;
+        let ledger = reach.map_or_else(|| Ok(Arc::default()), |reach| self.ledger_at(&side.at, reach))?;
+        Ok(Side {
+            ledger: Ledger::clone(&ledger),
+            asks: versions.asks(side.prompt, merged.prompt)?.to_vec(),
+            changes: versions.difference(side.code, merged.code, &merged.at.track.code)?.changes.clone(),
+        })
     }
 
-    pub fn as_one_step(&self, base: &Point, head: &Point, at_base: impl FnOnce() -> Result<State>) -> Result<State> {
-        let Some(after) = head.pair() else {
-            return Ok(State::unpaired(if base.code.is_some() { Standing::CodeDeleted } else { Standing::NeverBuilt }));
-        };
-        self.rules.step(&self.timeline.step(head, after, base.pair(), std::slice::from_ref(base))?, at_base)
+    /// The ledger that `head` would have if all that leads to it from `base` were one commit.
+    pub fn squashed(&self, base: &Point, head: &Point, at_base: Ledger, reach: Reach) -> Result<Ledger> {
+        let behind = Behind { walk: self, point: head, before: Some(base), reach, known: Some(at_base) };
+        let transition =
+            Transition { point: head, before: Some(base), parents: std::slice::from_ref(base), own_part: None };
+        self.timeline.take_step(transition, &behind)
     }
 }

@@ -83,6 +83,27 @@ impl Repo {
         Ok(lock(&self.history.removals).entry((old, new)).or_insert(Arc::new(removed)).clone())
     }
 
+    /// The files that a merge has as its first parent does, although another side changed them.
+    pub fn passed_over(&self, merge: &Commit) -> Result<Vec<String>> {
+        let Some((first, others)) = merge.parents.split_first() else { return Ok(Vec::new()) };
+        let files_of = |commit: Id| self.commit(commit).map(|commit| self.snapshot(commit.tree));
+        let mut files = Vec::new();
+        for other in others {
+            let (ours, theirs, merged) = (files_of(*first)?, files_of(*other)?, self.snapshot(merge.tree));
+            if theirs.tree == merged.tree {
+                continue;
+            }
+            let Some(base) = self.fork(*first, *other)?.merge_base else { continue };
+            for change in theirs.changes_since(files_of(base)?)? {
+                let now = merged.entry(&change.path)?;
+                if now != change.after && now == ours.entry(&change.path)? {
+                    files.push(change.path);
+                }
+            }
+        }
+        Ok(files)
+    }
+
     fn place(&self, commit: Id) -> Result<(Arc<Segment>, usize)> {
         if let Some(place) = self.known_place(commit) {
             return Ok(place);
@@ -159,6 +180,7 @@ impl Repo {
             marks.extend(change.before.is_none().then(|| Mark::added(&change.path)));
             marks.extend(change.after.is_none().then(Mark::removed_a_file));
         }
+        marks.extend(self.passed_over(commit)?.iter().map(|file| Mark::changed(file)));
         for other in others {
             for merged in &self.fork(*first, *other)?.only_theirs {
                 marks.extend(self.commit(*merged)?.accepts.iter().map(|name| Mark::accepted(name)));

@@ -130,7 +130,7 @@ impl Repo {
             Error::new(format!("{kind} {} is not in this clone{detail}", id.short())).because(Cause::Unavailable)
         };
         if !self.may_download {
-            return Err(missing(", and a hook downloads nothing (`pdd-hook check --all` does)"));
+            return Err(missing(", and a hook downloads nothing (`pdd-hook check` does)"));
         }
         // In a partial clone, git downloads it.
         self.git().bytes(&["cat-file", kind, &id.to_string()]).map_err(|error| missing(&format!(" ({error})")))

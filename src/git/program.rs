@@ -28,11 +28,12 @@ pub const LOCAL_VARIABLES: &[&str] = &[
 pub struct Git<'a> {
     folder: &'a Path,
     offline: bool,
+    index: Option<&'a Path>,
 }
 
 impl<'a> Git<'a> {
     pub(super) fn at(folder: &'a Path) -> Self {
-        Self { folder, offline: false }
+        Self { folder, offline: false, index: None }
     }
 
     pub(super) fn offline(self) -> Self {
@@ -43,6 +44,7 @@ impl<'a> Git<'a> {
         let mut command = Command::new("git");
         command.arg("--no-optional-locks").args(arguments).current_dir(self.folder);
         command.env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
+        command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index)));
         if self.offline {
             command.env("GIT_NO_LAZY_FETCH", "1");
         }
@@ -62,6 +64,13 @@ impl<'a> Git<'a> {
     /// Where git keeps one of its own files or folders.
     pub(super) fn path_of(self, name: &str) -> Result<PathBuf> {
         self.output(&["rev-parse", "--path-format=absolute", "--git-path", name]).map(Into::into)
+    }
+
+    /// Makes a file known to another index, even if git ignores it.
+    pub fn announce(self, file: &str, index: &'a Path) -> Result<()> {
+        Self { index: Some(index), ..self }
+            .bytes(&["--literal-pathspecs", "add", "--force", "--intent-to-add", "--", file])
+            .map(drop)
     }
 
     pub fn hooks_folder(self) -> Result<PathBuf> {

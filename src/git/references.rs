@@ -5,7 +5,25 @@ use super::repo::Repo;
 use crate::error::Result;
 use crate::id::Id;
 
+/// What is checked out, and the newest stash.
+#[derive(Default, PartialEq)]
+pub struct Checkout {
+    /// `None` if HEAD is detached.
+    pub branch: Option<String>,
+    commit: Option<Id>,
+    stash: Option<Id>,
+}
+
 impl Repo {
+    pub fn checkout(&self) -> Result<Checkout> {
+        let Ok(store) = self.store() else { return Ok(Checkout::default()) };
+        let branch = match store.reftable {
+            true => self.git().output(&["symbolic-ref", "--quiet", "HEAD"]).ok(),
+            false => self.gix()?.head_name()?.map(|name| name.to_string()),
+        };
+        Ok(Checkout { branch, commit: self.head()?, stash: self.resolve("refs/stash")? })
+    }
+
     /// `None` before the first commit.
     pub fn head(&self) -> Result<Option<Id>> {
         if self.store()?.reftable {

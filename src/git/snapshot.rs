@@ -129,6 +129,16 @@ impl Snapshot<'_> {
         Ok(files.map(|(name, _)| path::join(folder, &String::from_utf8_lossy(name))).collect())
     }
 
+    /// Whether a folder has a file whose name `is_wanted` accepts.
+    pub fn has_file_in(&self, folder: &str, is_wanted: impl Fn(&str) -> bool) -> Result<bool> {
+        let Some(Entry { kind: Kind::Folder, id }) = self.entry(folder)? else { return Ok(false) };
+        Ok(self
+            .repo
+            .tree(id)?
+            .starting_with(b"")
+            .any(|(name, entry)| entry.kind == Kind::File && is_wanted(&String::from_utf8_lossy(name))))
+    }
+
     /// What changed from `earlier` to this snapshot. Folders with equal ids are never opened.
     pub fn changes_since(&self, earlier: Snapshot<'_>) -> Result<Vec<Change>> {
         let mut changes = Vec::new();

@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::opinion::Opinion;
-use super::provider;
 use super::settings::Settings;
+use super::{opinion, provider};
 use crate::error::{Cause, Error, Result};
 use crate::http::{self, Bounds, Reply};
 use crate::text::{shorten, without_secrets};
+use crate::verdict::Opinion;
 
 const RETRIES: u32 = 2;
 const REPLY_BYTES: u64 = 1 << 20;
@@ -57,7 +57,7 @@ impl<'a> Client<'a> {
             let what = if reply.is_success() { "an error".to_owned() } else { reply.status.to_string() };
             return Err(Error::new(format!("the server answered {what}{}", said.unwrap_or_default())));
         }
-        Opinion::parse(provider::answer_in(self.settings.api, &reply.json)?, |text| self.hide_key(text))
+        opinion::parse(provider::answer_in(self.settings.api, &reply.json)?, |text| self.hide_key(text))
     }
 
     fn send(&self, request: &provider::Request) -> Result<Reply> {

@@ -1,28 +1,17 @@
-//! What a model is asked, what it may answer, and how far its answer may change a plan.
+//! What a model is asked, and what it may answer.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::cache::digest;
-use crate::decide::verdict::remedy_for_divergence;
 use crate::error::{Error, Result};
 use crate::text::{printable, shorten};
-use crate::verdict::plan::{MergeStrategy, Method, Operation, Origin, Status, UnitPlan};
+use crate::verdict::Opinion;
+use crate::verdict::plan::{MergeStrategy, Operation, Status};
 
 /// Of both diffs together. With the template, that fits a context of 4,096 tokens.
 const DIFF_BYTES: usize = 10_000;
-const LEAST_CONFIDENCE: f64 = 0.6;
 const NEXT: [Operation; 4] = [Operation::Verify, Operation::Generate, Operation::Update, Operation::ManualMerge];
 const FOLLOW_UPS: [Operation; 3] = [Operation::Example, Operation::Test, Operation::Update];
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Opinion {
-    pub next_operation: Operation,
-    reason: String,
-    pub confidence: f64,
-    preservation_notes: Vec<String>,
-    follow_up_operations: Vec<Operation>,
-}
 
 /// Only what every provider supports: all properties required, and no bounds.
 pub(super) fn schema() -> Value {
@@ -82,71 +71,38 @@ fn json_in(answer: &str) -> Option<Value> {
     last
 }
 
-impl Opinion {
-    /// Servers ignore schemas at times, so every field is checked here. `clean` sees each piece of free text.
-    pub(super) fn parse(answer: &str, clean: impl Fn(&str) -> String) -> Result<Self> {
-        let answer = json_in(answer).ok_or_else(|| Error::new("its answer is not JSON"))?;
-        let invalid = |field: &str| Error::new(format!("its answer has no valid `{field}`"));
-        let operation = |value: &Value| {
-            Operation::ALL
-                .iter()
-                .copied()
-                .find(|known| value.as_str().is_some_and(|name| name.eq_ignore_ascii_case(known.name())))
-        };
-        let text = |value: &Value| {
-            value
-                .as_str()
-                .map(|text| printable(&shorten(&clean(text).split_whitespace().collect::<Vec<_>>().join(" "), 500)))
-        };
-        let list = |field: &str| answer[field].as_array().ok_or_else(|| invalid(field));
-        let next = operation(&answer["next_operation"])
-            .map(|next| if next == Operation::Nothing { Operation::Verify } else { next });
-        let follow_ups: Option<Vec<_>> = list("follow_up_operations")?.iter().map(operation).collect();
-        Ok(Self {
-            next_operation: next.filter(|next| NEXT.contains(next)).ok_or_else(|| invalid("next_operation"))?,
-            reason: text(&answer["reason"]).ok_or_else(|| invalid("reason"))?,
-            confidence: answer["confidence"]
-                .as_f64()
-                .filter(|confidence| (0.0..=1.0).contains(confidence))
-                .ok_or_else(|| invalid("confidence"))?,
-            preservation_notes: list("preservation_notes")?
-                .iter()
-                .take(10)
-                .map(text)
-                .collect::<Option<_>>()
-                .ok_or_else(|| invalid("preservation_notes"))?,
-            follow_up_operations: follow_ups.ok_or_else(|| invalid("follow_up_operations"))?,
-        })
-    }
-
-    /// It can raise a finding or refine its plan. It never clears one, drops a protected edit or writes a command.
-    pub(super) fn apply_to(self, entry: &mut UnitPlan) -> Result<()> {
-        if self.confidence < LEAST_CONFIDENCE {
-            return Err(Error::new(format!("its confidence is only {:.2}", self.confidence)));
-        }
-        entry.analysis_method = Method::Model;
-        if self.next_operation == Operation::Verify {
-            let hint = if entry.status == Status::Diverged { "; if so, `pdd-hook accept` clears this" } else { "" };
-            entry.model_note = Some(format!("it thinks that the edits agree{hint}: {}", self.reason));
-            return Ok(());
-        }
-        if entry.status != Status::Diverged {
-            (entry.status, entry.origin) = (Status::Diverged, Origin::Introduced);
-            entry.reason = "prompt and code both changed, and the model finds that the edits differ".to_owned();
-        }
-        if entry.next_operation != Operation::ManualMerge {
-            entry.next_operation = self.next_operation;
-        }
-        let regenerates = entry.next_operation == Operation::Generate;
-        let is_follow_up = |operation: &Operation| {
-            regenerates && (*operation != Operation::Update || self.follow_up_operations.contains(operation))
-        };
-        entry.follow_up_operations = FOLLOW_UPS.into_iter().filter(is_follow_up).collect();
-        entry.merge_strategy = regenerates.then_some(MergeStrategy::PreserveManualFixes);
-        entry.preservation_notes.extend(self.preservation_notes);
-        let (command, advice) = remedy_for_divergence(&entry.prompt, entry.next_operation);
-        (entry.command, entry.advice, entry.confidence, entry.model_note) =
-            (Some(command), vec![advice], self.confidence, Some(self.reason));
-        Ok(())
-    }
+/// Servers ignore schemas at times, so every field is checked here. `clean` sees each piece of free text.
+pub(super) fn parse(answer: &str, clean: impl Fn(&str) -> String) -> Result<Opinion> {
+    let answer = json_in(answer).ok_or_else(|| Error::new("its answer is not JSON"))?;
+    let invalid = |field: &str| Error::new(format!("its answer has no valid `{field}`"));
+    let operation = |value: &Value| {
+        Operation::ALL
+            .iter()
+            .copied()
+            .find(|known| value.as_str().is_some_and(|name| name.eq_ignore_ascii_case(known.name())))
+    };
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map(|text| printable(&shorten(&clean(text).split_whitespace().collect::<Vec<_>>().join(" "), 500)))
+    };
+    let list = |field: &str| answer[field].as_array().ok_or_else(|| invalid(field));
+    let next = operation(&answer["next_operation"])
+        .map(|next| if next == Operation::Nothing { Operation::Verify } else { next });
+    let follow_ups: Option<Vec<_>> = list("follow_up_operations")?.iter().map(operation).collect();
+    Ok(Opinion {
+        next_operation: next.filter(|next| NEXT.contains(next)).ok_or_else(|| invalid("next_operation"))?,
+        reason: text(&answer["reason"]).ok_or_else(|| invalid("reason"))?,
+        confidence: answer["confidence"]
+            .as_f64()
+            .filter(|confidence| (0.0..=1.0).contains(confidence))
+            .ok_or_else(|| invalid("confidence"))?,
+        preservation_notes: list("preservation_notes")?
+            .iter()
+            .take(10)
+            .map(text)
+            .collect::<Option<_>>()
+            .ok_or_else(|| invalid("preservation_notes"))?,
+        follow_up_operations: follow_ups.ok_or_else(|| invalid("follow_up_operations"))?,
+    })
 }

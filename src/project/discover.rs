@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::architecture::{self, Architecture};
-use super::layout::ConfigError;
+use super::fault::{Fault, Obstacle, Problem};
+use super::language;
 use super::pddrc::{self, Pddrc};
 use super::probe::Probe;
+use super::unit::Unit;
 use super::yaml::Invalid;
-use super::{Fault, Unit, language};
-use crate::error::Result;
-use crate::git::Kind;
+use crate::error::{Error, Result};
+use crate::git::{Kind, Snapshot};
 use crate::{path, text};
 
 #[derive(Default)]
@@ -39,6 +41,21 @@ pub struct Discovery {
     pub errors: Vec<ConfigError>,
     /// Files whose content was read.
     pub configuration: Vec<String>,
+}
+
+/// A `.pddrc` or `architecture.json` that cannot be used.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ConfigError {
+    pub path: String,
+    pub message: String,
+    pub line: Option<usize>,
+}
+
+impl ConfigError {
+    pub fn to_error(&self, snapshot: Snapshot<'_>) -> Error {
+        let content = snapshot.read(&self.path).ok().flatten().unwrap_or_default();
+        Invalid { message: self.message.clone(), line: self.line }.to_error(&self.path, &text::decode(&content))
+    }
 }
 
 /// Folders that hold copies and dependencies, never a unit's own files.
@@ -71,11 +88,11 @@ impl Discovery {
             if entry.kind == Kind::Link {
                 match probe.real_path("", file)? {
                     Ok(target) if probe.is_file(&target)? => found.unit.prompt = target,
-                    Ok(_) => found.unit.faults.push(Fault::new(file, "the symlink's target is missing")),
-                    Err(escape) => found.unit.faults.push(Fault::new(file, format!("the symlink {escape}"))),
+                    Ok(_) => found.unit.faults.push(Fault::new(file, Problem::UnusableSymlink(Obstacle::Missing))),
+                    Err(escape) => found.unit.faults.push(Fault::new(file, Problem::UnusableSymlink(escape.into()))),
                 }
             } else if !probe.is_file(file)? {
-                found.unit.faults.push(Fault::new(file, "the name is not UTF-8"));
+                found.unit.faults.push(Fault::new(file, Problem::NameIsNotText));
             }
             if seen.insert(found.unit.prompt.clone()) {
                 found.architecture = discovery.architecture_of(probe, &found)?;

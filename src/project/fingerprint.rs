@@ -7,7 +7,8 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Unit;
+use super::sync_record::SyncRecord;
+use super::unit::Unit;
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
 use crate::id::Id;
@@ -42,10 +43,12 @@ pub struct Annotation {
     pub accepted: Option<String>,
     /// A hash of everything that the prompt includes, of which `prompt_hash` covers only a part.
     pub context: String,
-    /// The code holds hand edits that the prompt does not record yet, so it is no generated text.
+    /// The code holds hand edits. `sync` says which.
     pub holds_hand_edits: bool,
     /// The example is as `sync` generated it, so a later sync may replace it.
     pub example_is_generated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sync: Option<SyncRecord>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -86,10 +89,20 @@ fn any_ending_matches(content: &[u8], expected: &str) -> bool {
     }
 }
 
+#[derive(Serialize)]
+struct HasHash<'a> {
+    file: Id,
+    sha256: &'a str,
+}
+
+impl crate::cache::Question for HasHash<'_> {
+    type Answer = bool;
+}
+
 /// Whether a file has this hash. A Git LFS pointer names the hash of the real content.
 pub fn file_matches(repo: &Repo, id: Id, expected: Option<&str>) -> Result<bool> {
     let Some(expected) = expected else { return Ok(false) };
-    repo.cache.memo(&("has hash", id, expected), || {
+    repo.cache.answer(&HasHash { file: id, sha256: expected }, || {
         let content = repo.blob(id)?;
         Ok(text::lfs_hash(&content) == Some(expected) || any_ending_matches(&content, expected))
     })
@@ -178,16 +191,6 @@ impl Fingerprint {
 
     pub fn is_acceptance(&self) -> bool {
         self.pdd_hook.as_ref().is_some_and(|annotation| annotation.accepted.is_some())
-    }
-
-    /// Whether its code is generated text, or has been written into the prompt.
-    pub fn records_generation(&self) -> bool {
-        self.code_hash.is_some() && self.pdd_hook.as_ref().is_none_or(|ours| !ours.holds_hand_edits)
-    }
-
-    /// Whether the step that wrote it leaves the code alone, and so says nothing about it.
-    pub fn is_passive(&self) -> bool {
-        matches!(self.command.as_str(), "example" | "auto-deps")
     }
 
     /// The fingerprint that pdd would write for these files of a working tree.

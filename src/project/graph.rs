@@ -4,15 +4,17 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::fault::{Fault, Obstacle, Problem};
 use super::probe::Probe;
+use super::selection::Selection;
 use super::tags::{self, Include, Need, Tags};
-use super::{Fault, Unit};
+use super::unit::Unit;
 use crate::error::{Cause, Result};
 use crate::git::{Kind, Repo};
 use crate::id::Id;
 use crate::{cache, limits, path, text};
 
-const FAULTS_KEPT: usize = 8;
+const FAULTS_KEPT: usize = 32;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Graph {
@@ -25,6 +27,8 @@ pub struct Graph {
 struct Source {
     path: String,
     includes: Vec<u32>,
+    /// What each of its tags selects, for the includes that no tag takes whole.
+    selections: Vec<(u32, Selection)>,
     /// A digest of its tags, or `None` if it has a fault, whose line any edit can move.
     tags: Option<[u8; 16]>,
 }
@@ -51,15 +55,24 @@ enum Visit {
     Done,
 }
 
-fn tags_of(repo: &Repo, id: Id) -> Result<Tags> {
-    repo.cache.memo(&("tags", id), || {
+#[derive(Serialize)]
+struct TagsOf(Id);
+
+impl cache::Question for TagsOf {
+    type Answer = Tags;
+}
+
+pub fn tags_of(repo: &Repo, id: Id) -> Result<Tags> {
+    repo.cache.answer(&TagsOf(id), || {
         let content = repo.blob(id)?;
-        Ok(if memchr::memchr(0, &content).is_some() { Tags::default() } else { tags::scan(&text::decode(&content)) })
+        let content = text::decode(&content);
+        Ok(if content.contains('\0') { Tags::default() } else { tags::scan(&content) })
     })
 }
 
 fn digest(tags: &Tags) -> [u8; 16] {
-    let includes: Vec<_> = tags.includes.iter().map(|include| (&include.target, include.need, include.whole)).collect();
+    let includes: Vec<_> =
+        tags.includes.iter().map(|include| (&include.target, include.need, &include.selection)).collect();
     cache::digest(&(includes, &tags.dependencies))
 }
 
@@ -128,7 +141,12 @@ impl<'a> Builder<'a> {
     /// Includes resolve from the project's root, so a file that two projects share is two sources.
     fn source(&mut self, root: &str, file: &str) -> u32 {
         *self.known.entry((root.to_owned(), file.to_owned())).or_insert_with(|| {
-            self.graph.sources.push(Source { path: file.to_owned(), includes: Vec::new(), tags: None });
+            self.graph.sources.push(Source {
+                path: file.to_owned(),
+                includes: Vec::new(),
+                selections: Vec::new(),
+                tags: None,
+            });
             self.drafts.push(Draft { root: root.to_owned(), ..Draft::default() });
             self.drafts.len() as u32 - 1
         })
@@ -136,17 +154,22 @@ impl<'a> Builder<'a> {
 
     fn link(&mut self, at: usize, tags: Tags) -> Result<()> {
         let (root, file) = (self.drafts[at].root.clone(), self.graph.sources[at].path.clone());
-        let mut linked = FxHashSet::default();
+        let (mut linked, mut taken_whole) = (FxHashSet::default(), FxHashSet::default());
         for include in &tags.includes {
             let (target, fault) = self.locate(at, &file, include)?;
             self.drafts[at].faults.extend(fault);
             if let Some(target) = target {
-                let expands = include.whole && include.need != Need::Doubtful && is_prose(&target);
+                let expands = include.selection.is_none() && include.need != Need::Doubtful && is_prose(&target);
                 let target = self.source(&root, &target);
                 self.graph.sources[at].includes.extend(linked.insert(target).then_some(target));
                 self.drafts[at].expanded.extend(expands.then_some((target, include.line)));
+                match &include.selection {
+                    Some(selection) => self.graph.sources[at].selections.push((target, selection.clone())),
+                    None => _ = taken_whole.insert(target),
+                }
             }
         }
+        self.graph.sources[at].selections.retain(|(target, _)| !taken_whole.contains(target));
         self.graph.sources[at].tags = self.drafts[at].faults.is_empty().then(|| digest(&tags));
         self.drafts[at].dependencies = tags.dependencies;
         Ok(())
@@ -168,10 +191,10 @@ impl<'a> Builder<'a> {
             places.push(self.probe.real_path("", &place)?);
         }
         let expected = places.iter().find(|place| place.is_ok()).unwrap_or(&places[0]).clone();
-        let mut problem = expected.as_ref().map_or_else(ToString::to_string, |_| "is missing".to_owned());
+        let mut obstacle = expected.as_ref().map_or_else(|escape| Obstacle::from(*escape), |_| Obstacle::Missing);
         for place in places.iter().flatten() {
             match self.probe.entry(place)?.map(|entry| entry.kind) {
-                Some(Kind::Folder) => problem = "is a folder".to_owned(),
+                Some(Kind::Folder) => obstacle = Obstacle::Folder,
                 Some(_) => return Ok((Some(place.clone()), None)),
                 None => {}
             }
@@ -180,14 +203,15 @@ impl<'a> Builder<'a> {
             return Ok((Some(found.to_owned()), None));
         }
         self.graph.absent.extend(expected.clone());
-        let fault =
-            Fault { line: Some(include.line), ..Fault::new(file, format!("the include {} {problem}", include.target)) };
-        let fault = match include.need {
-            Need::Required => Some(fault),
-            Need::Optional => expected.is_err().then_some(fault),
-            Need::Doubtful => expected.clone().ok().map(|expected| Fault { if_ever_existed: Some(expected), ..fault }),
+        let (target, may_be_prose) = (include.target.clone(), include.need == Need::Doubtful);
+        let expected = expected.ok().filter(|_| obstacle == Obstacle::Missing);
+        let problem = match (&expected, include.need) {
+            (Some(_), Need::Optional) | (None, Need::Doubtful) => None,
+            (None, Need::Optional) if obstacle == Obstacle::Folder => None,
+            (Some(expected), _) => Some(Problem::MissingInclude { target, expected: expected.clone(), may_be_prose }),
+            (None, _) => Some(Problem::UnusableInclude { target, obstacle }),
         };
-        Ok((expected.ok().filter(|_| !problem.contains("folder")), fault))
+        Ok((expected, problem.map(|problem| Fault { line: Some(include.line), ..Fault::new(file, problem) })))
     }
 
     fn collect_faults(&mut self, at: usize) {
@@ -200,9 +224,8 @@ impl<'a> Builder<'a> {
             limits::recurse(|| self.collect_faults(target as usize));
             let (included, name) = (&self.drafts[target as usize], &self.graph.sources[target as usize].path);
             let problem = match included.visit {
-                Visit::Open => Some(format!("the include {name} leads back to this file")),
-                _ => (included.height == limits::INCLUDE_DEPTH)
-                    .then(|| format!("includes are nested more than {} deep", limits::INCLUDE_DEPTH)),
+                Visit::Open => Some(Problem::IncludeCycle { target: name.clone() }),
+                _ => (included.height == limits::INCLUDE_DEPTH).then_some(Problem::IncludesTooDeep),
             };
             faults.extend(included.faults.iter().cloned());
             self.drafts[at].height = self.drafts[at].height.max(included.height + 1);
@@ -212,23 +235,44 @@ impl<'a> Builder<'a> {
                 faults.push(Fault { line: Some(line), ..Fault::new(&source.path, problem) });
             }
         }
-        faults.sort_by_key(|fault| fault.if_ever_existed.is_some());
+        faults.sort_by_key(|fault| matches!(fault.problem, Problem::MissingInclude { may_be_prose: true, .. }));
         faults.truncate(FAULTS_KEPT);
         (self.drafts[at].faults, self.drafts[at].visit) = (faults, Visit::Done);
     }
 }
 
 impl Graph {
-    /// Everything that the prompt includes, sorted, except the unit's own files.
-    pub fn context_of<'a>(&'a self, unit: &Unit) -> Vec<&'a str> {
+    fn reached_from(&self, unit: &Unit) -> FxHashSet<u32> {
         let (mut seen, mut pending) = (FxHashSet::default(), vec![unit.source]);
         while let Some(at) = pending.pop() {
             pending.extend(self.sources[at as usize].includes.iter().filter(|target| seen.insert(**target)));
         }
-        let paths = seen.into_iter().map(|at| self.sources[at as usize].path.as_str());
+        seen
+    }
+
+    /// Everything that the prompt includes, sorted, except the unit's own files.
+    pub fn context_of<'a>(&'a self, unit: &Unit) -> Vec<&'a str> {
+        let paths = self.reached_from(unit).into_iter().map(|at| self.sources[at as usize].path.as_str());
         let mut context: Vec<_> = paths.filter(|path| unit.files().all(|own| own != path)).collect();
         context.sort_unstable();
         context
+    }
+
+    /// The included files of which the unit gets only parts, each with what is selected.
+    pub fn selections(&self, unit: &Unit) -> FxHashMap<&str, Vec<&Selection>> {
+        let mut selections: FxHashMap<&str, Vec<&Selection>> = FxHashMap::default();
+        let mut whole = Vec::new();
+        for at in self.reached_from(unit).into_iter().chain([unit.source]) {
+            let source = &self.sources[at as usize];
+            for (target, selection) in &source.selections {
+                selections.entry(&self.sources[*target as usize].path).or_default().push(selection);
+            }
+            whole.extend(
+                source.includes.iter().filter(|target| source.selections.iter().all(|(other, _)| other != *target)),
+            );
+        }
+        whole.into_iter().for_each(|at: u32| _ = selections.remove(self.sources[at as usize].path.as_str()));
+        selections
     }
 
     /// Tells whether a unit's prompt is, or includes, a file that `is_changed` accepts.

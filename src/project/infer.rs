@@ -3,9 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::discover::{Discovery, is_in_skipped_folder};
+use super::language;
 use super::mapping::Configured;
+use super::placed::{Placed, Rule};
 use super::probe::Probe;
-use super::{Inference, Placed, Rule, Unit, language};
+use super::unit::{Inference, Unit};
 use crate::error::Result;
 use crate::{path, text};
 

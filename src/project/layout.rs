@@ -5,17 +5,22 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::discover::Discovery;
+use super::discover::{ConfigError, Discovery};
+use super::fault::{Fault, Problem};
 use super::graph::{self, Graph};
 use super::infer::Inferrer;
 use super::probe::{Probe, Watched};
 use super::settings::{self, Settings};
-use super::yaml::Invalid;
-use super::{Fault, Unit, language, mapping, pddrc};
-use crate::error::{Error, Result};
+use super::unit::Unit;
+use super::{language, mapping, pddrc};
+use crate::cache::Question;
+use crate::error::Result;
 use crate::git::{Change, Kind, Snapshot};
 use crate::id::Id;
 use crate::{path, text};
+
+/// How many of the other prompts for its code a unit knows of.
+const SHARERS_KEPT: usize = 16;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Layout {
@@ -31,19 +36,30 @@ pub struct Layout {
     is_provisional: bool,
 }
 
-/// A `.pddrc` or `architecture.json` that cannot be used.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct ConfigError {
-    pub path: String,
-    pub message: String,
-    pub line: Option<usize>,
+#[derive(Serialize)]
+struct LayoutOf {
+    tree: Id,
+    variables: [Option<String>; 4],
 }
 
-impl ConfigError {
-    pub fn to_error(&self, snapshot: Snapshot<'_>) -> Error {
-        let content = snapshot.read(&self.path).ok().flatten().unwrap_or_default();
-        Invalid { message: self.message.clone(), line: self.line }.to_error(&self.path, &text::decode(&content))
+impl Question for LayoutOf {
+    type Answer = Layout;
+}
+
+impl LayoutOf {
+    fn tree(tree: Id) -> Self {
+        Self { tree, variables: pddrc::variables() }
     }
+}
+
+#[derive(Serialize)]
+struct Latest {
+    variables: [Option<String>; 4],
+}
+
+impl Question for Latest {
+    /// The tree that the newest stored layout was built from, and the last one that it was found to fit.
+    type Answer = (Id, Id);
 }
 
 impl Layout {
@@ -53,19 +69,18 @@ impl Layout {
         if snapshot.tree == repo.empty_snapshot().tree {
             return Self::build(snapshot).map(Arc::new);
         }
-        let variables = pddrc::VARIABLES.map(crate::environment::variable);
-        // The tree that the stored layout was built from, and the last one that it was found to fit.
-        if let Some((built, fitted)) = repo.cache.get::<(Id, Id)>(&("latest layout", &variables))
-            && let Some(layout) = repo.cache.get::<Self>(&("layout", built, &variables))
+        let latest = Latest { variables: pddrc::variables() };
+        if let Some((built, fitted)) = repo.cache.recall(&latest)
+            && let Some(layout) = repo.cache.recall(&LayoutOf::tree(built))
             && snapshot.changes_since(repo.snapshot(fitted)).is_ok_and(|changes| layout.survives(snapshot, &changes))
         {
             if fitted != snapshot.tree {
-                repo.cache.put(&("latest layout", &variables), &(built, snapshot.tree));
+                repo.cache.keep(&latest, &(built, snapshot.tree));
             }
             return Ok(Arc::new(layout));
         }
         let layout = Self::stored_or_built(snapshot)?;
-        repo.cache.put(&("latest layout", &variables), &(snapshot.tree, snapshot.tree));
+        repo.cache.keep(&latest, &(snapshot.tree, snapshot.tree));
         Ok(layout)
     }
 
@@ -75,13 +90,13 @@ impl Layout {
     }
 
     fn stored_or_built(snapshot: Snapshot<'_>) -> Result<Arc<Self>> {
-        let key = ("layout", snapshot.tree, &pddrc::VARIABLES.map(crate::environment::variable));
-        if let Some(layout) = snapshot.repo.cache.get(&key) {
+        let key = LayoutOf::tree(snapshot.tree);
+        if let Some(layout) = snapshot.repo.cache.recall(&key) {
             return Ok(Arc::new(layout));
         }
         let layout = Self::build(snapshot)?;
         if !layout.is_provisional {
-            snapshot.repo.cache.put(&key, &layout);
+            snapshot.repo.cache.keep(&key, &layout);
         }
         Ok(Arc::new(layout))
     }
@@ -137,6 +152,7 @@ impl Layout {
         let builder = graph::Builder::run(&probe, &mut units)?;
         link_dependencies(&mut units, &declared, &builder);
         mark_shared_basenames(&mut units);
+        mark_shared_code(&mut units);
         let mut configuration = vec![settings::FILE.to_owned()];
         for root in discovery.projects.keys() {
             let policy = path::join(root, ".pdd/sync-policy.json");
@@ -153,7 +169,10 @@ impl Layout {
                         && path::below(&unit.prompt, folder).is_some()
                         && unit.root.len() <= folder.len()
             };
-            let fault = Fault { line: error.line.map(|line| line as u32), ..Fault::new(&error.path, &error.message) };
+            let fault = Fault {
+                line: error.line.map(|line| line as u32),
+                ..Fault::new(&error.path, Problem::Unreadable(error.message.clone()))
+            };
             units.iter_mut().filter(|unit| governs(unit)).for_each(|unit| unit.faults.insert(0, fault.clone()));
         }
         configuration.append(&mut discovery.configuration);
@@ -189,6 +208,18 @@ fn mark_shared_basenames(units: &mut [Unit]) {
     let mut counts: FxHashMap<String, u32> = FxHashMap::default();
     units.iter().for_each(|unit| *counts.entry(text::fold(&unit.basename)).or_default() += 1);
     units.iter_mut().for_each(|unit| unit.shares_basename = counts[&text::fold(&unit.basename)] > 1);
+}
+
+fn mark_shared_code(units: &mut [Unit]) {
+    let mut owners: FxHashMap<String, Vec<String>> = FxHashMap::default();
+    for unit in units.iter() {
+        owners.entry(unit.code.path.clone()).or_default().push(unit.prompt.clone());
+    }
+    for unit in units {
+        let sharers = &owners[&unit.code.path];
+        unit.shares_code_with =
+            sharers.iter().filter(|prompt| **prompt != unit.prompt).take(SHARERS_KEPT).cloned().collect();
+    }
 }
 
 /// A unit comes after those whose files it includes, and those that its tags or architecture entry name.

@@ -2,10 +2,13 @@
 
 use super::architecture::{Architecture, Module};
 use super::discover::{Discovery, Found, Project};
+use super::fault::{Fault, Obstacle, Problem};
 use super::pddrc::{self, Context};
+use super::placed::{Placed, Rule};
 use super::probe::Probe;
-use super::settings::{self, Mapping};
-use super::{Fault, Placed, Rule, Unit, language, template};
+use super::settings::Mapping;
+use super::unit::Unit;
+use super::{language, template};
 use crate::error::Result;
 use crate::git::Kind;
 use crate::{path, text};
@@ -67,12 +70,7 @@ pub fn configure(
         _ => ([CODE, EXAMPLE, TEST].map(|kind| mapper.by_context(kind, context)), context),
     };
     if usable.len() > 1 && mapping.is_none() {
-        let paths: Vec<_> = usable.iter().map(|module| module.filepath.as_str()).collect();
-        mapper.fault(format!(
-            "several entries of architecture.json fit: {}; add a mapping to {}",
-            paths.join(", "),
-            settings::FILE
-        ));
+        mapper.fault(Problem::SeveralEntries(usable.iter().map(|module| module.filepath.clone()).collect()));
     }
     if let Some(Mapping { code, example, test }) = mapping {
         for (kind, file) in [Some(code), example.as_ref(), test.as_ref()].into_iter().enumerate() {
@@ -114,8 +112,8 @@ fn without_overlap(outer: &str, inner: &str) -> String {
 }
 
 impl Mapper<'_> {
-    fn fault(&mut self, message: String) {
-        self.faults.push(Fault::new(&self.unit.prompt, message));
+    fn fault(&mut self, problem: Problem) {
+        self.faults.push(Fault::new(&self.unit.prompt, problem));
     }
 
     fn file_name(&self, kind: usize, stem: &str) -> String {
@@ -183,9 +181,7 @@ impl Mapper<'_> {
         if let Some(pattern) = &context.templates[kind] {
             match template::expand(pattern, self.relative, &self.unit.language, self.extension) {
                 Ok(file) => return Self::in_folder(root, &file, Rule::Template),
-                Err(placeholder) => {
-                    self.fault(format!("the template {pattern} in .pddrc has the unknown placeholder {placeholder}"))
-                }
+                Err(placeholder) => self.fault(Problem::UnknownPlaceholder { template: pattern.clone(), placeholder }),
             }
         }
         if context.has_outputs && kind != CODE {
@@ -204,19 +200,19 @@ impl Mapper<'_> {
 
     /// Follows symlinks, and refuses a path that leaves the project or is no place for a file.
     fn resolve(&mut self, placed: &mut Placed) -> Result<()> {
-        let problem = match self.probe.real_path("", &placed.path)? {
-            Err(escape) => escape.to_string(),
-            Ok(real) if path::below(&real, &self.project.root).is_none() => "lies outside the project".to_owned(),
+        let obstacle = match self.probe.real_path("", &placed.path)? {
+            Err(escape) => escape.into(),
+            Ok(real) if path::below(&real, &self.project.root).is_none() => Obstacle::OutsideProject,
             Ok(real) => match self.probe.entry(&real)?.map(|entry| entry.kind) {
-                Some(Kind::Folder) => "is a folder".to_owned(),
-                Some(Kind::Submodule) => "lies in a submodule".to_owned(),
+                Some(Kind::Folder) => Obstacle::Folder,
+                Some(Kind::Submodule) => Obstacle::Submodule,
                 _ => {
                     placed.path = real;
                     return Ok(());
                 }
             },
         };
-        self.fault(format!("its output {} (from {}) {problem}", placed.path, placed.rule.describe()));
+        self.fault(Problem::UnusableOutput { output: placed.clone(), obstacle });
         Ok(())
     }
 }

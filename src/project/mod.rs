@@ -2,6 +2,7 @@
 
 mod architecture;
 mod discover;
+mod fault;
 pub mod fingerprint;
 mod graph;
 mod infer;
@@ -9,12 +10,19 @@ pub mod language;
 mod layout;
 mod mapping;
 mod pddrc;
+mod placed;
 mod probe;
+pub mod selection;
 pub mod settings;
+pub mod sync_record;
 pub mod tags;
 mod template;
 mod unit;
 pub mod yaml;
 
-pub use layout::{ConfigError, Layout};
-pub use unit::{Fault, Inference, Placed, Rule, Unit};
+pub use discover::ConfigError;
+pub use fault::{Fault, Obstacle, Problem};
+pub use graph::tags_of;
+pub use layout::Layout;
+pub use placed::{Placed, Rule};
+pub use unit::{Inference, Unit};

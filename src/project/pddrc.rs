@@ -9,6 +9,10 @@ use crate::path;
 pub const VARIABLES: [&str; 4] =
     ["PDD_PROMPTS_DIR", "PDD_GENERATE_OUTPUT_PATH", "PDD_EXAMPLE_OUTPUT_PATH", "PDD_TEST_OUTPUT_PATH"];
 
+pub fn variables() -> [Option<String>; 4] {
+    VARIABLES.map(crate::environment::variable)
+}
+
 #[derive(Default)]
 pub struct Pddrc {
     pub contexts: Vec<Context>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use globset::{Glob, GlobSet};
 use serde::{Deserialize, Deserializer};
 
-use super::Unit;
+use super::unit::Unit;
 use super::yaml::{self, Invalid};
 use crate::error::Result;
 use crate::git::Snapshot;

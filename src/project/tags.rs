@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::selection::{Mode, Selection};
+
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tags {
     pub includes: Vec<Include>,
@@ -14,8 +16,8 @@ pub struct Include {
     pub target: String,
     pub line: u32,
     pub need: Need,
-    /// False if the tag selects only a part of the file.
-    pub whole: bool,
+    /// `None` if the model gets the whole file.
+    pub selection: Option<Selection>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -57,9 +59,7 @@ pub fn scan(text: &str) -> Tags {
         };
         let optional = attribute(tag.attributes, "optional")
             .is_some_and(|value| !["0", "false", "no", "off"].contains(&&*value.to_lowercase()));
-        let whole = ["select", "query", "lines", "mode"]
-            .iter()
-            .all(|name| attribute(tag.attributes, name).is_none_or(|value| value == "full"));
+        let selection = selection(tag.attributes);
         let prose = prose_around(&text, start, start + tag.length);
         // A target with a variable in it is filled in only when pdd runs.
         for target in targets
@@ -73,7 +73,12 @@ pub fn scan(text: &str) -> Tags {
                 () => Need::Required,
             };
             if target.len() <= LONGEST_PATH {
-                tags.includes.push(Include { target: target.replace('\\', "/"), line, need, whole });
+                tags.includes.push(Include {
+                    target: target.replace('\\', "/"),
+                    line,
+                    need,
+                    selection: selection.clone(),
+                });
             }
         }
     }
@@ -103,6 +108,22 @@ impl<'a> Tag<'a> {
         let after = after.strip_prefix("</")?.strip_prefix(name)?.strip_prefix('>')?;
         Some(Self { name, attributes, body, length: text.len() - after.len() })
     }
+}
+
+fn selection(attributes: &str) -> Option<Selection> {
+    // A query is answered by a model, which reads all of the file.
+    if attribute(attributes, "query").is_some() {
+        return Some(Selection { selectors: Vec::new(), mode: Mode::Full });
+    }
+    let listed = |name: &str| attribute(attributes, name).into_iter().flat_map(|list| list.split(','));
+    let mut selectors: Vec<String> = listed("select").map(|selector| selector.trim().to_owned()).collect();
+    selectors.extend(listed("lines").map(|range| format!("lines:{range}")));
+    let mode = match attribute(attributes, "mode") {
+        Some("interface") => Mode::Interface,
+        Some("compressed") => Mode::Compressed,
+        _ => Mode::Full,
+    };
+    (!selectors.is_empty() || mode != Mode::Full).then_some(Selection { selectors, mode })
 }
 
 /// An attribute's value; empty for a bare one such as `optional`.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::fault::Fault;
+use super::placed::Placed;
 use crate::path;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -29,28 +31,13 @@ pub struct Unit {
     pub strict: bool,
     /// Prompts of the units that come first.
     pub depends_on: Vec<String>,
+    /// The other prompts that have the same code.
+    pub shares_code_with: Vec<String>,
+    /// Its prompt's name gives no language, so it is a unit only if its code is found.
+    pub needs_evidence: bool,
     pub faults: Vec<Fault>,
     /// The prompt's place in the include graph.
     pub(super) source: u32,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Placed {
-    pub path: String,
-    pub rule: Rule,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Rule {
-    Mapping,
-    Architecture,
-    Template,
-    Folder,
-    Variable,
-    #[default]
-    Default,
-    Beside,
-    Inferred,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -60,47 +47,12 @@ pub struct Inference {
     pub candidates: Vec<String>,
 }
 
-/// Why a unit cannot be judged or generated.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Fault {
-    pub path: String,
-    pub line: Option<u32>,
-    pub message: String,
-    /// The tag may be only a mention in prose: it is a fault only if this file once existed.
-    pub if_ever_existed: Option<String>,
-}
-
-impl Fault {
-    pub fn new(path: &str, message: impl Into<String>) -> Self {
-        Self { path: path.to_owned(), line: None, message: message.into(), if_ever_existed: None }
-    }
-}
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.line {
-            Some(line) => write!(out, "{}:{line}: {}", self.path, self.message),
-            None => write!(out, "{}: {}", self.path, self.message),
-        }
-    }
-}
-
-impl Rule {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Mapping => "a mapping in .pdd-hook.yaml",
-            Self::Architecture => "architecture.json",
-            Self::Template => "an outputs template in .pddrc",
-            Self::Folder => "an output path in .pddrc",
-            Self::Variable => "a PDD_*_OUTPUT_PATH variable",
-            Self::Default => "pdd's default",
-            Self::Beside => "the test beside the code",
-            Self::Inferred => "inferred from its name",
-        }
-    }
-}
-
 impl Unit {
+    /// Code that no prompt is known for, whose history is wanted all the same.
+    pub fn without_prompt(code: Placed) -> Self {
+        Self { prompt: format!("{}.prompt", code.path), code, ..Self::default() }
+    }
+
     pub fn tests(&self) -> impl Iterator<Item = &String> {
         [&self.test.path].into_iter().chain(&self.other_tests)
     }

@@ -3,25 +3,22 @@
 use std::fmt::Write;
 
 use super::text::{BOLD, colour, details};
-use crate::decide::judge::{Answer, Opinion};
-use crate::decide::state::Basis;
-use crate::project::{Placed, Unit};
+use super::{faults, plan};
+use crate::engine::Explanation;
+use crate::id::Id;
+use crate::judge::Certainty;
+use crate::ledger::{Basis, Fate, HandEdit, Retirement};
+use crate::project::Placed;
 use crate::text::{printable, shorten};
-use crate::verdict::plan::{CommitView, Level, Part, UnitPlan};
+use crate::verdict::plan::{Level, UnitPlan};
 
-pub struct Explanation<'a> {
-    pub entry: &'a UnitPlan,
-    pub unit: &'a Unit,
-    /// Those of the unit's files that are there.
-    pub present: Vec<&'a str>,
-    pub includes: Vec<&'a str>,
-    pub sync_point: Option<(Basis, Option<CommitView>)>,
-    /// The reason given to `accept`.
-    pub acceptance: Option<String>,
-    pub edits: Vec<(Part, Option<CommitView>)>,
-    /// Of the prompt and of the code.
-    pub patches: [String; 2],
-    pub opinion: Option<Opinion>,
+pub fn render(explanation: &Explanation<'_>) -> String {
+    Page { of: explanation, entry: plan::unit_plan(explanation.assessment) }.render()
+}
+
+struct Page<'a> {
+    of: &'a Explanation<'a>,
+    entry: UnitPlan,
 }
 
 fn describe(basis: Basis) -> &'static str {
@@ -29,20 +26,73 @@ fn describe(basis: Basis) -> &'static str {
         Basis::FirstCommit => "the first time that both files were there",
         Basis::Cut => "the history in this clone ends here; the true sync point may be older",
         Basis::Trailer => "accepted by a PDD-Sync trailer",
-        Basis::Fingerprint { accepted: true, .. } => "accepted with `pdd-hook accept`",
-        Basis::Fingerprint { ignored: true, .. } => "a fingerprint that git ignores matches",
+        Basis::Accepted { .. } => "accepted with `pdd-hook accept`",
+        Basis::Fingerprint { is_ignored: true } => "a fingerprint that git ignores matches",
         Basis::Fingerprint { .. } => "pdd's fingerprint matches",
-        Basis::Agreed(_) => "both files were edited, and the edits agree",
+        Basis::Agreed => "both files were edited, and the edits agree",
         Basis::Timestamp => "only modification times are known",
     }
 }
 
-impl Explanation<'_> {
+impl Page<'_> {
+    fn commit(&self, commit: Id) -> String {
+        self.of.commits.get(&commit).map_or_else(|| "not committed".to_owned(), ToString::to_string)
+    }
+
+    fn requests(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for request in &self.of.assessment.facts.head.ledger.requests {
+            let doubt = if request.certainty == Certainty::Doubtful { "; it may only describe the code" } else { "" };
+            lines.push(format!("line {}, {}{doubt}", request.ask.edit.line, self.commit(request.commit)));
+            lines.push(format!("  {}", shorten(&request.ask.wording(), 200)));
+        }
+        lines
+    }
+
+    /// An edit's fate, and how it came to it.
+    fn fate(&self, edit: &HandEdit) -> (&'static str, String) {
+        let dropped_by = |commit: Id| {
+            if commit.committed().is_some() {
+                format!("dropped by {}", self.commit(commit))
+            } else {
+                "dropped by the uncommitted change".to_owned()
+            }
+        };
+        match edit.fate {
+            Fate::Open => ("open", String::new()),
+            Fate::Waived { .. } | Fate::Guarded(_) => ("waived", String::new()),
+            Fate::Recorded => ("recorded", String::new()),
+            Fate::Lost(loss) => ("lost", dropped_by(loss.commit)),
+            Fate::Retired(Retirement::Accepted(loss)) => {
+                ("retired", format!("{}, which was accepted", dropped_by(loss.commit)))
+            }
+            Fate::Retired(Retirement::Reverted) => ("retired", "taken back".to_owned()),
+            Fate::Retired(Retirement::Replaced) => ("retired", "replaced".to_owned()),
+            Fate::Retired(Retirement::Requested) => ("retired", "as a request asked".to_owned()),
+            Fate::Retired(Retirement::Moved) => ("retired", "moved to another file".to_owned()),
+        }
+    }
+
+    fn hand_edits(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (edit, lost_lines) in &self.of.edits {
+            let (fate, how) = self.fate(edit);
+            let located =
+                self.of.assessment.manual_edits.iter().find(|(listed, _)| std::sync::Arc::ptr_eq(listed, edit));
+            let line = located.map_or_else(String::new, |(_, (line, _))| format!(", line {line}"));
+            let how = if how.is_empty() { how } else { format!("; {how}") };
+            lines.push(format!("{fate:<9}{}{line}: {}{how}", edit.symbol, self.commit(edit.commit)));
+            let sign = if edit.is_removal() { '+' } else { '-' };
+            lines.extend(lost_lines.iter().map(|line| format!("  {sign} {line}")));
+        }
+        lines
+    }
+
     fn files(&self) -> Vec<String> {
-        let unit = self.unit;
-        let absent = |file: &str| if self.present.contains(&file) { "" } else { ", not there" };
+        let unit = &self.of.assessment.unit;
+        let absent = |file: &str| if self.of.present.contains(&file) { "" } else { ", not there" };
         let placed = |label: &str, placed: &Placed| {
-            format!("{label:<12}{} ({}{})", placed.path, placed.rule.describe(), absent(&placed.path))
+            format!("{label:<12}{} ({}{})", placed.path, faults::rule(placed.rule), absent(&placed.path))
         };
         let context = unit.context.as_ref().map_or_else(String::new, |context| format!(", context {context}"));
         let mut lines = vec![
@@ -52,7 +102,7 @@ impl Explanation<'_> {
         lines.extend(unit.inference.as_ref().map(|inference| placed("configured", &inference.configured)));
         lines.extend([placed("example", &unit.example), placed("test", &unit.test)]);
         lines.extend(unit.other_tests.iter().map(|file| format!("{:<12}{file} (named like the first test)", "test")));
-        let fingerprints = unit.fingerprints.iter().filter(|file| self.present.contains(&file.as_str()));
+        let fingerprints = unit.fingerprints.iter().filter(|file| self.of.present.contains(&file.as_str()));
         lines.extend(fingerprints.map(|file| {
             format!("{:<12}{file}{}", "fingerprint", if unit.strict { " (not used: strict mode)" } else { "" })
         }));
@@ -63,21 +113,13 @@ impl Explanation<'_> {
                 ""
             }
         };
-        lines.extend(self.includes.iter().map(|file| format!("{:<12}{file}{}", "includes", changed(file))));
+        lines.extend(self.of.includes.iter().map(|file| format!("{:<12}{file}{}", "includes", changed(file))));
         lines
     }
 
     fn verdict(&self) -> Vec<String> {
-        let entry = self.entry;
+        let entry = &self.entry;
         let mut lines = vec![entry.reason.clone()];
-        lines.extend(self.opinion.map(|opinion| match opinion.answer {
-            Answer::Agree => format!("the judge finds that the two diffs agree ({:.2})", opinion.confidence),
-            Answer::Unsure => "the judge cannot tell whether the two diffs agree".to_owned(),
-            Answer::Unrelated => format!(
-                "the judge finds the two diffs unrelated: they share too few rare words ({:.2})",
-                opinion.confidence
-            ),
-        }));
         lines.extend(details(entry));
         let operations: Vec<_> = [&entry.next_operation]
             .into_iter()
@@ -96,23 +138,29 @@ impl Explanation<'_> {
         lines
     }
 
-    pub fn render(&self) -> String {
+    fn render(&self) -> String {
         let (status, style) = (self.entry.status, colour(self.entry.status.level()));
         let mut out = format!("{style}{status}{style:#} {}\n", printable(&self.entry.prompt));
-        let commit = |commit: &Option<CommitView>| {
-            commit.as_ref().map_or_else(|| "not committed".to_owned(), ToString::to_string)
-        };
-        let sync_point = self.sync_point.iter().flat_map(|(basis, at)| [commit(at), describe(*basis).to_owned()]);
+        let sync_point = self
+            .of
+            .assessment
+            .facts
+            .head
+            .ledger
+            .sync
+            .into_iter()
+            .flat_map(|sync| [self.commit(sync.commit), describe(sync.basis).to_owned()]);
         let patch = |patch: &str| patch.lines().map(|line| shorten(line, 2000).into_owned()).collect();
-        let sections: [(&str, Vec<String>); 6] = [
+        let sections: [(&str, Vec<String>); 7] = [
             ("Files", self.files()),
             (
                 "Sync point",
-                sync_point.chain(self.acceptance.iter().map(|reason| format!("reason: {reason}"))).collect(),
+                sync_point.chain(self.of.acceptance.iter().map(|reason| format!("reason: {reason}"))).collect(),
             ),
-            ("Edits since", self.edits.iter().map(|(file, at)| format!("{file:<8}{}", commit(at))).collect()),
-            ("Prompt diff", patch(&self.patches[0])),
-            ("Code diff", patch(&self.patches[1])),
+            ("Open requests", self.requests()),
+            ("Hand edits", self.hand_edits()),
+            ("Prompt diff", patch(&self.of.patches[0])),
+            ("Code diff", patch(&self.of.patches[1])),
             ("Verdict", self.verdict()),
         ];
         for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {

@@ -40,14 +40,9 @@ pub(super) fn concerns(unit: &UnitPlan, audience: Audience) -> bool {
         _ if audience == Audience::Everything || !unit.advice.is_empty() && unit.status.level() < Level::Drift => true,
         Status::InSync | Status::CoEdited if audience == Audience::Hook => false,
         Status::InSync => unit.origin == Origin::Fixed,
-        Status::ContextChanged => edited(Part::Include),
+        Status::ContextChanged => edited(Part::Include) || edited(Part::Prompt) && unit.origin != Origin::Inherited,
         _ => unit.origin != Origin::Inherited || edited(Part::Prompt) || edited(Part::Code),
     }
-}
-
-/// Why a unit is broken, without the file and line.
-fn fault_of(unit: &UnitPlan) -> &str {
-    unit.reason.split_once(": ").map_or(&unit.reason, |(_, fault)| fault)
 }
 
 pub fn group(plan: &Plan, audience: Audience) -> Vec<Finding<'_>> {
@@ -58,8 +53,8 @@ pub fn group(plan: &Plan, audience: Audience) -> Vec<Finding<'_>> {
     {
         *reached.entry(include).or_default() += 1;
     }
-    for unit in units.iter().filter(|unit| unit.status == Status::Broken) {
-        *reached.entry(fault_of(unit)).or_default() += 1;
+    for cause in units.iter().filter_map(|unit| unit.shared_cause.as_deref()) {
+        *reached.entry(cause).or_default() += 1;
     }
     let (mut findings, mut positions) = (Vec::<Finding<'_>>::new(), FxHashMap::default());
     for unit in units {
@@ -69,7 +64,9 @@ pub fn group(plan: &Plan, audience: Audience) -> Vec<Finding<'_>> {
                 format!("the included file {include} changed"),
                 Some(format!("pdd-hook sync --including {}", shell_path(include))),
             ),
-            (Status::Broken, _) if reached[fault_of(unit)] > 3 => (fault_of(unit).to_owned(), unit.command.clone()),
+            _ if let Some(cause) = unit.shared_cause.as_ref().filter(|cause| reached[cause.as_str()] > 3) => {
+                (cause.clone(), unit.command.clone())
+            }
             (Status::InSync | Status::CoEdited, _) => (unit.reason.clone(), None),
             _ => (unit.reason.clone(), unit.command.clone()),
         };

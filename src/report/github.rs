@@ -2,8 +2,7 @@
 
 use super::findings::{self, Audience};
 use super::text::details;
-use crate::decide::verdict::some_of;
-use crate::text::{count, printable, shorten};
+use crate::text::{count, printable, shorten, some_of};
 use crate::verdict::plan::{Gate, Level, Plan};
 
 /// GitHub shows this many of each kind for one step.

@@ -1,13 +1,19 @@
 //! Views of one plan. Each makes users' text safe for the place where it goes.
 
 pub mod explain;
+pub mod faults;
 mod findings;
 pub mod github;
 pub mod markdown;
+mod plan;
+pub mod progress;
+pub mod reasons;
 pub mod sarif;
 pub mod text;
+pub mod warnings;
 
 pub use findings::Audience;
+pub use plan::{plan, unit_plan};
 
 use crate::error::Result;
 use crate::verdict::plan::Plan;

@@ -1,17 +1,22 @@
 //! The plan for a person in a hurry: worst first, each cause once, and the command to run.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
 use super::findings::{self, Audience, Finding};
-use crate::decide::verdict::{accept_command, some_of};
-use crate::text::{count, printable};
+use super::reasons::accept_command;
+use crate::text::{count, printable, some_of};
 use crate::verdict::plan::{Level, Operation, Plan, Status, UnitPlan};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 const FINDINGS_IN_A_HOOK: usize = 10;
+/// Up to this many units, the list of all is short enough to be shown whole.
+const SMALL_PROJECT_UNITS: usize = 20;
+const FINDINGS_IN_AN_OVERVIEW: usize = 12;
+const LOST_EDITS_SHOWN: usize = 6;
 const LOST_LINES_SHOWN: usize = 8;
 
 pub fn colour(level: Level) -> Style {
@@ -34,22 +39,76 @@ pub fn render(plan: &Plan, audience: Audience, blocks: impl Fn(&UnitPlan) -> boo
     let _ = writeln!(out, "{BOLD}pdd-hook: {}{BOLD:#}", findings::tally(&findings));
     let shown = if audience == Audience::Hook { FINDINGS_IN_A_HOOK } else { usize::MAX };
     for finding in findings.iter().take(shown) {
-        write_finding(&mut out, finding, audience, &blocks);
+        let (listing, age) =
+            if audience == Audience::Everything { (Listing::All, Age::Unsaid) } else { (Listing::Some, Age::Said) };
+        write_finding(&mut out, finding, listing, age, &blocks);
     }
     if findings.len() > shown {
         let _ = writeln!(
             out,
-            "\nand {}; `pdd-hook check --all` lists every unit",
+            "\nand {}; `pdd-hook check --all --verbose` lists every unit",
             count(findings.len() - shown, "more finding")
         );
     }
     out
 }
 
-fn write_finding(out: &mut String, finding: &Finding<'_>, audience: Audience, blocks: &impl Fn(&UnitPlan) -> bool) {
+/// A whole project for a person: how many units have each status, then the worst findings.
+pub fn overview(plan: &Plan) -> String {
+    if plan.units.len() <= SMALL_PROJECT_UNITS {
+        return render(plan, Audience::Everything, |_| false);
+    }
+    let findings = findings::group(plan, Audience::Everything);
+    let mut out = format!("{BOLD}pdd-hook: {}{BOLD:#}\n\n", findings::tally(&findings));
+    for status in Status::ALL.iter().rev() {
+        let (style, units) = (colour(status.level()), plan.units.iter().filter(|unit| unit.status == *status).count());
+        if units > 0 {
+            let _ = writeln!(out, "{units:>6} {style}{status}{style:#}");
+        }
+    }
+    // Every conflict comes first. Then each status gets a turn, with the causes that reach most units first.
+    let mut worst: Vec<(usize, &Finding<'_>)> = Vec::new();
+    for status in Status::ALL.iter().filter(|status| status.level() > Level::Fine) {
+        let mut same: Vec<_> = findings.iter().filter(|finding| finding.status == *status).collect();
+        same.sort_by_key(|finding| Reverse(finding.units.len()));
+        worst.extend(same.into_iter().enumerate());
+    }
+    worst.sort_by_key(|(turn, finding)| (finding.status.level() < Level::Conflict, *turn, Reverse(finding.status)));
+    let left_out = worst.split_off(worst.len().min(FINDINGS_IN_AN_OVERVIEW));
+    worst.sort_by_key(|(turn, finding)| (Reverse(finding.status), *turn));
+    for (_, finding) in worst {
+        write_finding(&mut out, finding, Listing::Some, Age::Unsaid, &|_| false);
+    }
+    let more =
+        if left_out.is_empty() { String::new() } else { format!("and {}; ", count(left_out.len(), "more finding")) };
+    let _ = writeln!(out, "\n{more}`pdd-hook check --all --verbose` lists every unit");
+    out
+}
+
+/// How many of the units that share a cause are named.
+#[derive(Clone, Copy, PartialEq)]
+enum Listing {
+    Some,
+    All,
+}
+
+/// Whether it is said that a finding is older than the change.
+#[derive(Clone, Copy, PartialEq)]
+enum Age {
+    Said,
+    Unsaid,
+}
+
+fn write_finding(
+    out: &mut String,
+    finding: &Finding<'_>,
+    listing: Listing,
+    age: Age,
+    blocks: &impl Fn(&UnitPlan) -> bool,
+) {
     let (style, first) = (colour(finding.status.level()), finding.units[0]);
     let subject = if finding.units.len() == 1 { printable(&first.prompt) } else { count(finding.units.len(), "unit") };
-    let inherited = finding.is_inherited() && finding.status != Status::InSync && audience != Audience::Everything;
+    let inherited = finding.is_inherited() && finding.status != Status::InSync && age == Age::Said;
     let age = if inherited { format!(" {DIM}(not new in this change){DIM:#}") } else { String::new() };
     let _ = writeln!(out, "\n{style}{}{style:#} {subject}{age}", finding.status);
 
@@ -57,7 +116,7 @@ fn write_finding(out: &mut String, finding: &Finding<'_>, audience: Audience, bl
     let prompts: Vec<_> = finding.units.iter().map(|unit| unit.prompt.clone()).collect();
     match &finding.units[..] {
         [unit] => lines.extend(details(unit)),
-        _ if audience == Audience::Everything => lines.extend(finding.units.iter().map(|unit| {
+        _ if listing == Listing::All => lines.extend(finding.units.iter().map(|unit| {
             let inferred =
                 if unit.paths.inferred { format!(" (inferred: {})", unit.paths.code) } else { String::new() };
             format!("- {}{inferred}", unit.prompt)
@@ -85,10 +144,14 @@ fn write_finding(out: &mut String, finding: &Finding<'_>, audience: Audience, bl
 /// What there is to know about one unit besides the cause, as plain lines.
 pub fn details(unit: &UnitPlan) -> Vec<String> {
     let mut lines = Vec::new();
-    for lost in &unit.lost_edits {
+    for lost in unit.lost_edits.iter().take(LOST_EDITS_SHOWN) {
         let sign = if lost.was_removal { '+' } else { '-' };
-        lines
-            .extend(lost.commit.as_ref().filter(|_| unit.lost_edits.len() > 1).map(|commit| format!("from {commit}:")));
+        lines.extend(
+            lost.commit
+                .as_ref()
+                .filter(|_| unit.lost_edits.len() > 1)
+                .map(|commit| format!("{}, from {commit}:", lost.symbol)),
+        );
         lines.extend(lost.lines.iter().take(LOST_LINES_SHOWN).map(|line| format!("  {sign} {line}")));
         lines.extend(
             lost.lines
@@ -96,6 +159,9 @@ pub fn details(unit: &UnitPlan) -> Vec<String> {
                 .checked_sub(LOST_LINES_SHOWN + 1)
                 .map(|more| format!("  and {}", count(more + 1, "more line"))),
         );
+    }
+    if unit.lost_edits.len() > LOST_EDITS_SHOWN {
+        lines.push(format!("and {}", count(unit.lost_edits.len() - LOST_EDITS_SHOWN, "more edit")));
     }
     if unit.next_operation == Operation::Generate {
         lines.extend(unit.preservation_notes.iter().cloned());

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::verdict::plan::{Operation, Status, UnitPlan};
+use crate::verdict::plan::Operation;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -13,6 +13,13 @@ pub enum Step {
     RunTests,
 }
 
+impl Step {
+    /// What a run is of.
+    pub fn subject(self) -> &'static str {
+        if self == Self::RunExample { "the example" } else { "the tests" }
+    }
+}
+
 /// What the unit has, beyond what its plan says.
 pub struct Holdings {
     pub is_runnable: bool,
@@ -20,26 +27,20 @@ pub struct Holdings {
     /// The example is missing, or nobody has edited it since it was generated.
     pub may_write_example: bool,
     pub has_tests: bool,
-    /// The project has examples that `auto-deps` could choose from.
-    pub has_other_examples: bool,
 }
 
 /// `left_over` are the steps that a stopped sync did not get to.
-pub fn steps(entry: &UnitPlan, holdings: &Holdings, left_over: &[Step]) -> Vec<Step> {
+pub fn steps(operations: &[Operation], holdings: &Holdings, left_over: &[Step]) -> Vec<Step> {
     use Operation::{AutoDeps, Crash, Example, Generate, Test, Update, Verify};
-    let generates =
-        matches!(entry.status, Status::New | Status::PromptAhead | Status::ContextChanged | Status::Diverged);
-    let is_planned = |operation| entry.next_operation == operation || entry.follow_up_operations.contains(&operation);
-    let writes_example = holdings.is_runnable && holdings.may_write_example && (generates || is_planned(Example));
-    let writes_tests = holdings.is_runnable && !holdings.has_tests && (generates || is_planned(Test));
+    let is_planned = |operation| operations.contains(&operation);
+    let generates = is_planned(Generate);
+    let writes_example = holdings.is_runnable && holdings.may_write_example && is_planned(Example);
+    let writes_tests = holdings.is_runnable && !holdings.has_tests && is_planned(Test);
     let has_example = holdings.is_runnable && (holdings.has_example || writes_example);
     let steps = [
-        (Step::Pdd(AutoDeps), is_planned(AutoDeps) && holdings.has_other_examples),
+        (Step::Pdd(AutoDeps), is_planned(AutoDeps)),
         (Step::Pdd(Generate), generates),
-        (
-            Step::Pdd(Update),
-            matches!(entry.status, Status::CodeAhead | Status::Diverged) || generates && !entry.manual_edits.is_empty(),
-        ),
+        (Step::Pdd(Update), is_planned(Update)),
         (Step::Pdd(Example), writes_example),
         (Step::RunExample, has_example && (generates || writes_example || is_planned(Verify) || is_planned(Crash))),
         (Step::Pdd(Verify), has_example && is_planned(Verify)),

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::journal::Journal;
+use super::journal::{Journal, State, version_on_disk};
 use super::lock::Lock;
-use super::record;
-use crate::decide::Doc;
+use super::{conflict, record};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::project::Unit;
+use crate::source::Text;
 use crate::{cache, files};
 
 const SYNCS_KEPT: usize = 5;
@@ -41,21 +41,28 @@ pub fn begin(repo: &Repo, prompt: &str) -> Journal {
 
 /// Whether a sync of this unit stopped part-way.
 pub fn is_unfinished(repo: &Repo, prompt: &str) -> bool {
-    journals(repo, prompt).next().is_some_and(|journal| journal.is_ok_and(|journal| !journal.is_finished))
+    journals(repo, prompt).next().is_some_and(|journal| journal.is_ok_and(|journal| !journal.is_over()))
+}
+
+/// Whether a sync of this unit waits for the user to resolve a conflict.
+pub fn is_waiting(repo: &Repo, prompt: &str) -> bool {
+    journals(repo, prompt)
+        .next()
+        .is_some_and(|journal| journal.is_ok_and(|journal| matches!(journal.state, State::Unmerged(_))))
 }
 
 /// Removes old journals, but none that is unfinished or that holds the only copy of a line that the user wrote.
 pub fn prune(repo: &Repo, prompt: &str) {
-    let has_another_copy = |journal: &Journal, file: &String| {
-        let Ok(own) = journal.load(&journal.before[file]) else { return false };
-        let now = Doc::new(files::read(&repo.root.join(file)).ok().flatten().unwrap_or_default());
-        file.contains(".pdd/meta/")
-            || journal.before[file] == journal.pristine.get(file).cloned()
-            || repo.stores(&own)
-            || Doc::new(own).lines.iter().all(|line| now.count(line.hash) > 0)
+    let has_other_copy = |journal: &Journal, file: &String| {
+        let version = &journal.before[file];
+        if file.contains(".pdd/meta/") || journal.has_other_copy.get(file) == Some(version) {
+            return true;
+        }
+        let now = Text::new(files::read(&repo.root.join(file)).ok().flatten().unwrap_or_default());
+        journal.load(version).is_ok_and(|own| super::keep_prompt::only_adds(&Text::new(own).content, &now.content))
     };
-    for journal in journals(repo, prompt).skip(SYNCS_KEPT).flatten().filter(|journal| journal.is_finished) {
-        if journal.before.keys().all(|file| has_another_copy(&journal, file)) {
+    for journal in journals(repo, prompt).skip(SYNCS_KEPT).flatten().filter(Journal::is_over) {
+        if journal.before.keys().all(|file| has_other_copy(&journal, file)) {
             let _ = std::fs::remove_dir_all(&journal.folder);
         }
     }
@@ -68,18 +75,32 @@ pub fn restore(repo: &Repo, unit: &Unit) -> Result<Vec<String>> {
     for journal in journals(repo, &unit.prompt) {
         let mut journal = journal?;
         record::recover(repo, unit, &mut journal)?;
-        if journal.before != journal.after || journal.is_restored || !journal.is_finished {
-            wrote = Some(journal).filter(|journal| !journal.is_restored);
+        if journal.before != journal.after || journal.state != State::Finished {
+            wrote = Some(journal).filter(|journal| journal.state != State::Restored);
             break;
         }
     }
     let mut journal = wrote.ok_or_else(|| Error::new(format!("there is no sync of {} to undo", unit.name())))?;
+    conflict::remove_if_unedited(repo, &journal)?;
+    journal.before.retain(|file, _| !file.ends_with(".conflict"));
     let written: Vec<_> = journal
         .before
         .iter()
         .filter(|(file, before)| journal.known(file) != **before)
         .map(|(file, before)| (file.clone(), before.clone()))
         .collect();
+    if !written.is_empty()
+        && written
+            .iter()
+            .all(|(file, _)| version_on_disk(&repo.root, file) != journal.known(file) || journal.known(file).is_none())
+        && written.iter().any(|(file, before)| version_on_disk(&repo.root, file) == *before)
+    {
+        let error = Error::new(format!(
+            "the files here hold nothing of the last sync of {}, so nothing was restored",
+            unit.name()
+        ));
+        return Err(error.help("if it ran on another branch, or is stashed, go back there; it can still be undone"));
+    }
     for (file, before) in &written {
         let now = journal.back_up(&repo.root, file)?;
         if now != journal.known(file) && now != *before {
@@ -95,7 +116,8 @@ pub fn restore(repo: &Repo, unit: &Unit) -> Result<Vec<String>> {
     for (file, before) in &written {
         journal.put(&repo.root, file, before)?;
     }
-    (journal.is_finished, journal.is_restored, journal.steps) = (true, !written.is_empty(), Vec::new());
+    journal.state = if written.is_empty() { State::Finished } else { State::Restored };
+    journal.steps.clear();
     journal.save()?;
     Ok(written.into_iter().map(|(file, _)| file).collect())
 }

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::agenda::Step;
 use crate::error::{Error, Result};
 use crate::files;
+use crate::ledger::{Fate, HandEdit};
 use crate::project::fingerprint::{sha256, to_json};
+use crate::project::sync_record::{SymbolRecord, SyncRecord};
 use crate::verdict::plan::Operation;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const FILE: &str = "journal.json";
 
 /// The SHA-256 of a file's content, which names its copy in the journal's folder. `None` for no file.
@@ -29,13 +32,11 @@ pub struct Journal {
     pub folder: PathBuf,
     version: u32,
     pub prompt: String,
-    pub is_finished: bool,
-    pub is_restored: bool,
+    pub state: State,
+    /// What is left to do.
     pub steps: Vec<Step>,
-    /// The ids of the prompt and the code in HEAD when the sync began.
-    pub committed: [Option<String>; 2],
-    /// The files that held nothing but generated text when the sync began, with that version.
-    pub pristine: BTreeMap<String, String>,
+    /// The commit that HEAD was at.
+    pub began_at: Option<String>,
     /// The user's own version of each file that the sync has seen: what `restore` brings back.
     pub before: Versions,
     /// Each of those files as the sync last saw or wrote it.
@@ -44,30 +45,63 @@ pub struct Journal {
     pub writing: Versions,
     /// pdd's own records as they were before the operation that is running.
     pub records: Versions,
-    /// The code without its hand edits, if that is known.
-    pub generated: Version,
-    /// The prompt that the code was built from.
-    pub built_from: Version,
-    /// The prompt before the user's open edits, which `update` must not drop.
-    pub prompt_before_edits: Version,
-    /// Whether some hand edit is open, so that `update` must change the prompt.
-    pub has_open_edits: bool,
-    /// Whether only includes changed, so that `generate` may rightly change nothing.
-    pub is_context_only: bool,
+    /// Those of the `before` versions that a commit, or the sync before this one, holds too.
+    pub has_other_copy: Versions,
     pub example_is_generated: bool,
-    /// The test file that this sync wrote, the only one that it may replace.
+    /// The test file as this sync wrote it. Only then may a repair change it.
     pub own_test: Version,
-    /// What an operation produced that could not be merged.
-    pub rejected: Option<Rejected>,
-    /// The user chose generated code over their own edits.
-    pub took_generated: bool,
+    /// `None` until the ledger has been read.
+    pub kept: Option<Kept>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Rejected {
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    #[default]
+    Running,
+    /// The answer could not be used, and waits for the user.
+    Unmerged(Answer),
+    /// The answer came while other files were checked out.
+    Interrupted(Answer),
+    Finished,
+    Restored,
+}
+
+/// What an operation produced for a file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
     pub operation: Operation,
     pub file: String,
     pub version: String,
+}
+
+/// What in the code is not the sync's own work.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Kept {
+    pub symbols: BTreeMap<String, SymbolRecord>,
+    /// The symbols whose hand edits were given up, and those whose hand edits the model dropped in vain.
+    pub retired: Vec<String>,
+    pub put_back: Vec<String>,
+}
+
+impl Kept {
+    pub fn of<'a>(edits: impl IntoIterator<Item = &'a Arc<HandEdit>>) -> Self {
+        let mut kept = Self::default();
+        kept.add(edits);
+        kept
+    }
+
+    pub fn add<'a>(&mut self, edits: impl IntoIterator<Item = &'a Arc<HandEdit>>) {
+        for edit in edits {
+            let is_guarded = matches!(edit.fate, Fate::Guarded(_)) && edit.commit.committed().is_none();
+            if edit.fate.is_listed() || is_guarded {
+                let record = self.symbols.entry(edit.symbol.clone()).or_default();
+                let ids = edit.places.iter().flat_map(|place| place.standing.iter().copied().chain(place.replaced()));
+                if is_guarded { &mut record.guarded } else { &mut record.hand_edits }
+                    .extend(ids.map(SyncRecord::short));
+            }
+        }
+    }
 }
 
 impl Journal {
@@ -82,10 +116,39 @@ impl Journal {
             error.about(&file.display().to_string()).help("the backups are beside it; move the folder away to go on")
         };
         let Some(content) = files::read(&file)? else { return Ok(None) };
-        match serde_json::from_slice::<Self>(&content).map_err(|error| unusable(error.into()))? {
-            journal if journal.version == VERSION => Ok(Some(Self { folder: folder.to_owned(), ..journal })),
-            _ => Err(unusable(Error::new("a newer pdd-hook wrote it"))),
+        let stored: serde_json::Value = serde_json::from_slice(&content).map_err(|error| unusable(error.into()))?;
+        let journal = match stored["version"].as_u64() {
+            Some(1) => serde_json::from_value(super::journal_v1::upgrade(stored)),
+            Some(2) => serde_json::from_value(stored),
+            _ => return Err(unusable(Error::new("a newer pdd-hook wrote it"))),
+        };
+        Ok(Some(Self { folder: folder.to_owned(), ..journal.map_err(|error| unusable(error.into()))? }))
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(self.state, State::Finished | State::Restored)
+    }
+
+    pub fn is_due(&self, operation: Operation) -> bool {
+        self.steps.contains(&Step::Pdd(operation))
+    }
+
+    pub fn finish(&mut self, step: Step) {
+        if let Some(at) = self.steps.iter().position(|pending| *pending == step) {
+            self.steps.remove(at);
         }
+    }
+
+    /// Makes an operation the next one, apart from a generation that is due.
+    pub fn add_after_generate(&mut self, operation: Operation) {
+        if !self.is_due(operation) {
+            let generate = self.steps.iter().position(|step| *step == Step::Pdd(Operation::Generate));
+            self.steps.insert(generate.map_or(0, |at| at + 1), Step::Pdd(operation));
+        }
+    }
+
+    pub fn has_written(&self, file: &str) -> bool {
+        self.before.get(file) != self.after.get(file)
     }
 
     pub fn save(&self) -> Result<()> {
@@ -95,7 +158,7 @@ impl Journal {
     pub fn store(&self, content: &[u8]) -> Result<String> {
         let version = sha256(content);
         if !self.folder.join(&version).exists() {
-            files::write(&self.folder.join(&version), content)?;
+            files::write_private(&self.folder.join(&version), content)?;
         }
         Ok(version)
     }
@@ -107,10 +170,11 @@ impl Journal {
 
     /// Backs a file up as it is on disk now.
     pub fn back_up(&self, root: &Path, file: &str) -> Result<Version> {
-        files::read(&files::inside(root, file)?)
-            .map_err(|error| error.about(file))?
-            .map(|content| self.store(&content))
-            .transpose()
+        let path = files::inside(root, file)?;
+        let Some(content) = files::read(&path).map_err(|error| error.about(file))? else { return Ok(None) };
+        let version = self.store(&content)?;
+        files::copy_permissions(&path, &self.folder.join(&version));
+        Ok(Some(version))
     }
 
     pub fn known(&self, file: &str) -> Version {
@@ -157,6 +221,6 @@ impl Journal {
     /// Saves a version under its file's name, for the user to compare with theirs.
     pub fn show(&self, file: &str, content: &[u8]) -> Result<PathBuf> {
         let path = self.folder.join("generated").join(crate::path::name(file));
-        files::write(&path, content).map(|()| path)
+        files::write_private(&path, content).map(|()| path)
     }
 }

@@ -1,36 +1,70 @@
-//! `update` may reword a prompt, but not drop its tags, the user's newest requests, or most of what it says.
+//! `update` may add to a prompt and reword it, but not drop a tag or a requirement.
 
-use super::keep;
-use crate::decide::delta::Delta;
-use crate::decide::{Doc, judge};
+use std::sync::Arc;
+
+use crate::judge::{self, Ask};
+use crate::ledger::HandEdit;
 use crate::project::tags;
-use crate::text;
+use crate::source::diff::{self, Replacement};
+use crate::source::{self, Code};
 
-/// Losing a few words of a short prompt is rewording, whatever their share.
-const WORDS_THAT_MAY_GO: usize = 30;
+/// A sentence that loses more than this share of its words' weight is dropped, and not reworded.
+const DROPPED_FROM: f32 = 0.5;
 
-fn tags_of(prompt: &[u8]) -> Vec<String> {
-    let text = text::decode(prompt);
-    let found = tags::scan(&text);
+fn tags_of(prompt: &str) -> Vec<String> {
+    let found = tags::scan(prompt);
     let others =
-        ["<shell>", "<web>", "<pdd-interface>"].into_iter().filter(|tag| text.contains(tag)).map(str::to_owned);
+        ["<shell>", "<web>", "<pdd-interface>"].into_iter().filter(|tag| prompt.contains(tag)).map(str::to_owned);
     found.includes.into_iter().map(|include| include.target).chain(found.dependencies).chain(others).collect()
 }
 
-/// `produced`, with the requests from `earlier` to `own` put back if it lacks them. `None` if it cannot be used.
-pub fn protect(earlier: &[u8], own: &[u8], produced: &[u8]) -> Option<Vec<u8>> {
-    let [now, updated] = [own, produced].map(|content| Doc::new(content.to_vec()));
-    let (missing, total) = judge::words_missing(now.texts(), &updated);
-    if missing > WORDS_THAT_MAY_GO && 2 * missing > total {
+/// `produced` if it keeps all that `own` asks, else `own` with the new lines of `produced`. `None` if it drops too much.
+pub fn protect(own: &str, produced: &str, edits: &[Arc<HandEdit>], code: &Code) -> Option<String> {
+    let kept_tags = tags_of(produced);
+    if !tags_of(own).iter().all(|tag| kept_tags.contains(tag)) {
         return None;
     }
-    let requests = Delta::of_texts(earlier, own);
-    let is_still_said = |(doc, index): (&Doc, usize)| {
-        let (missing, total) = judge::words_missing([doc.text(&doc.lines[index])], &updated);
-        4 * missing <= total
-    };
-    let kept =
-        if requests.added().all(is_still_said) { produced.to_vec() } else { keep::protect(earlier, own, produced)?.0 };
-    let kept_tags = tags_of(&kept);
-    tags_of(own).iter().all(|tag| kept_tags.contains(tag)).then_some(kept)
+    let sentences = source::sentences_of(own);
+    let missing = judge::words_missing(sentences.iter().map(|(_, words)| words.as_str()), produced);
+    let mut dropped = 0;
+    for ask in
+        Ask::between(own, produced).iter().filter(|ask| ask.edit.sentences.0 != 0 && !ask.edit.removed.is_empty())
+    {
+        let Some(at) = sentences.iter().position(|(key, _)| *key == ask.edit.sentences.0) else { continue };
+        // A hand edit that removes or changes something rightly takes it out of the prompt.
+        let follows_an_edit = edits.iter().any(|edit| judge::follows(ask, &edit.work, code));
+        let loses_a_value = ask.edit.removed.iter().any(|word| {
+            (word.is_name() || word.text.starts_with(|first: char| first.is_ascii_digit()))
+                && !produced.contains(&word.text)
+        });
+        let is_gone = missing[at] >= DROPPED_FROM && ask.edit.added.is_empty() || missing[at] > DROPPED_FROM;
+        dropped += usize::from((is_gone || loses_a_value) && !follows_an_edit);
+    }
+    match dropped {
+        0 => Some(produced.to_owned()),
+        _ if 2 * dropped >= sentences.len() => None,
+        _ => Some(with_new_lines(own, produced)),
+    }
+}
+
+/// `own` with each line of `produced` that says something new.
+fn with_new_lines(own: &str, produced: &str) -> String {
+    let (old, new): (Vec<&str>, Vec<&str>) = (own.lines().collect(), produced.lines().collect());
+    let novelty = judge::words_missing(new.iter().copied(), own);
+    let (mut lines, mut done) = (Vec::new(), 0);
+    for Replacement { old: replaced, new: added } in
+        diff::replacements(old.iter().map(|line| line.trim()), new.iter().map(|line| line.trim()))
+    {
+        lines.extend(&old[done..replaced.end]);
+        lines.extend(added.filter(|at| novelty[*at] > 0.2 || replaced.is_empty()).map(|at| new[at]));
+        done = replaced.end;
+    }
+    lines.extend(&old[done..]);
+    lines.into_iter().flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Whether `produced` has every line of `own`, in order.
+pub fn only_adds(own: &str, produced: &str) -> bool {
+    let mut lines = produced.lines().map(str::trim);
+    own.lines().map(str::trim).filter(|line| !line.is_empty()).all(|line| lines.any(|other| other == line))
 }

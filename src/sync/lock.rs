@@ -107,6 +107,8 @@ pub struct Lock<'a> {
     unit: &'a Unit,
     pdds: Held,
     ours: Held,
+    /// Held by whichever of several prompts for one file is being synced.
+    _code: Option<Held>,
 }
 
 struct Held {
@@ -167,7 +169,11 @@ impl<'a> Lock<'a> {
     pub fn take(root: &Path, unit: &'a Unit) -> Result<Self> {
         let [ours, pdds] = lock_files(unit);
         let ours = Held::take(files::inside(root, &ours)?, unit)?;
-        Ok(Self { unit, pdds: Held::take(files::inside(root, &pdds)?, unit)?, ours })
+        let pdds = Held::take(files::inside(root, &pdds)?, unit)?;
+        let shared = format!(".pdd/sync_code_{}.pid", hex::encode(&crate::cache::digest(&unit.code.path)[..8]));
+        let code =
+            (!unit.shares_code_with.is_empty()).then(|| Held::take(files::inside(root, &shared)?, unit)).transpose()?;
+        Ok(Self { unit, pdds, ours, _code: code })
     }
 
     /// A `pdd sync` that is refused deletes the holder's lock file, so this puts it back.

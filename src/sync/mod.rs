@@ -6,24 +6,31 @@
 
 pub mod agenda;
 mod backups;
+mod briefing;
 mod budget;
-mod integrate;
+mod code;
+mod conflict;
 mod journal;
-mod keep;
+mod journal_v1;
 mod keep_prompt;
 pub mod lock;
+pub mod merge;
+mod other_files;
 pub mod pdd;
 mod process;
+mod progress;
 mod project_run;
 mod record;
 mod schedule;
-mod sequel;
+mod session;
 mod start;
+mod steps;
 mod unit_sync;
+mod usual_commands;
 
-pub use backups::{is_unfinished, restore};
+pub use backups::{is_unfinished, is_waiting, restore};
 pub use budget::Budget;
+pub use progress::{Ending, Progress, Resolution};
 pub use schedule::run_all;
-pub use sequel::reconsider;
+pub use session::Session;
 pub use start::preview;
-pub use unit_sync::Session;

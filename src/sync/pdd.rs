@@ -4,15 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use bstr::ByteSlice;
-
 use super::lock::Lock;
 use super::process::{self, Finished};
 use crate::environment::flag;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::project::Unit;
-use crate::text::{operand, shell_word};
+use crate::text::{self, operand, shell_word};
 use crate::verdict::plan::Operation;
 use crate::{files, path};
 
@@ -98,31 +96,34 @@ pub struct Call<'a> {
     pub inputs: Vec<(Slot, Vec<u8>)>,
     /// A test file that exists: for `fix`, the one that fails.
     pub test: Option<String>,
-    pub has_hand_edits: bool,
 }
 
 pub struct Outcome {
     pub finished: Finished,
     pub cost: f64,
     /// The slots that pdd wrote to.
-    outputs: Vec<(Slot, Vec<u8>)>,
+    outputs: Vec<(Slot, String)>,
 }
 
 impl Outcome {
-    pub fn output(&self, slot: Slot) -> Option<&[u8]> {
+    pub fn output(&self, slot: Slot) -> Option<&str> {
         self.outputs
             .iter()
-            .find(|(written, content)| *written == slot && !content.trim_ascii().is_empty())
-            .map(|(_, content)| content.as_slice())
+            .find(|(written, content)| *written == slot && !content.trim().is_empty())
+            .map(|(_, content)| content.as_str())
     }
 }
 
 impl Call<'_> {
+    fn has_input(&self, wanted: Slot) -> bool {
+        self.inputs.iter().any(|(slot, _)| *slot == wanted)
+    }
+
     fn arguments(&self) -> Vec<String> {
         let unit = self.unit;
         let local = |file: &str| operand(unit.local(file));
         let slot = |slot| local(&scratch(unit, slot, self.operation));
-        let is_incremental = self.inputs.iter().any(|(slot, _)| *slot == Slot::Earlier);
+        let is_incremental = self.has_input(Slot::Earlier);
         let template = match self.operation {
             Operation::AutoDeps => "auto-deps P EXAMPLES --output new-P --csv project_dependencies.csv",
             Operation::Generate if is_incremental => {
@@ -135,6 +136,7 @@ impl Call<'_> {
             Operation::Verify => {
                 "verify P new-C new-E --output-code new-C --output-program new-E --output-results RESULTS --max-attempts 1 --no-agentic-fallback"
             }
+            Operation::Test if self.test.is_some() => "test --manual P C --existing-tests=T --output new-T",
             Operation::Test => "test --manual P C --output new-T",
             Operation::Fix => {
                 "fix --manual P C T ERRORS --output-code new-C --output-test new-T --output-results RESULTS --no-agentic-fallback"
@@ -143,10 +145,14 @@ impl Call<'_> {
             Operation::Nothing | Operation::ManualMerge => "",
         };
         let fill = |word: &str| match word {
+            "P" if self.has_input(Slot::Prompt) => slot(Slot::Prompt),
             "P" => local(&unit.declared_prompt),
             "C" => local(&unit.code.path),
             "E" => local(&unit.example.path),
             "T" => local(self.test.as_ref().unwrap_or(&unit.test.path)),
+            "--existing-tests=T" => {
+                format!("--existing-tests={}", local(self.test.as_ref().unwrap_or(&unit.test.path)))
+            }
             "EXAMPLES" => format!("{}/", local(&path::join(path::parent(&unit.example.path), "."))).replace("/./", "/"),
             "new-P" => slot(Slot::Prompt),
             "new-C" => slot(Slot::Code),
@@ -174,9 +180,20 @@ impl Call<'_> {
         let place = |slot| files::inside(&repo.root, &scratch(self.unit, slot, self.operation));
         remove_scratch(&repo.root, self.unit);
         for (slot, content) in &self.inputs {
-            files::write(&place(*slot)?, content)?;
+            files::write_private(&place(*slot)?, content)?;
             // A file that still has this time afterwards was not written.
             fs_err::File::options().write(true).open(place(*slot)?)?.set_modified(SystemTime::UNIX_EPOCH)?;
+            let is_prompt = *slot == Slot::Prompt || *slot == Slot::Earlier && self.operation == Operation::Generate;
+            let original = if is_prompt {
+                &self.unit.prompt
+            } else if *slot == Slot::Example {
+                &self.unit.example.path
+            } else {
+                &self.unit.code.path
+            };
+            if repo.root.join(original).metadata().is_ok_and(|file| !file.permissions().readonly()) {
+                files::copy_permissions(&repo.root.join(original), &place(*slot)?);
+            }
         }
         let (mut command, arguments) = (Command::new(program), self.arguments());
         process::isolate(&mut command, &repo.root.join(&self.unit.root))
@@ -184,17 +201,22 @@ impl Call<'_> {
             .env("PDD_AUTO_UPDATE", "false")
             // Wiring would import the copy into the user's `__init__.py`.
             .env("PDD_SKIP_WIRING", "1")
+            // pdd would refuse an answer that drops a function, which the merge simply keeps.
+            .env("PDD_SKIP_PUBLIC_SURFACE_GATE", "1")
+            // Its cache would give a rejected answer again, and leaves a file in the project.
+            .env("LITELLM_CACHE_DISABLE", "1")
+            .env("PYTHONIOENCODING", "utf-8")
             .stdin(lock.as_input()?);
-        // pdd refuses output that drops a hand-written function, which would keep us from putting it back.
-        if self.has_hand_edits {
-            command.env("PDD_SKIP_PUBLIC_SURFACE_GATE", "1");
-        }
         // pdd stages files, so it gets an index of its own.
         if let Some(index) = repo.index_file() {
             if index.exists() {
                 fs_err::copy(index, place(Slot::Index)?)?;
             }
             command.env("GIT_INDEX_FILE", place(Slot::Index)?);
+            if self.has_input(Slot::Prompt) {
+                // pdd warns if it cannot stage the prompt, and goes on.
+                let _ = repo.git().announce(&scratch(self.unit, Slot::Prompt, self.operation), &place(Slot::Index)?);
+            }
         }
         for slot in SLOTS {
             let folder = place(slot)?.parent().map(Path::to_owned).filter(|_| {
@@ -208,7 +230,9 @@ impl Call<'_> {
             if place(slot)?.metadata().and_then(|file| file.modified()).is_ok_and(|time| time != SystemTime::UNIX_EPOCH)
             {
                 // The model is told the copy's name, and may quote it.
-                outputs.extend(files::read(&place(slot)?)?.map(|content| (slot, content.replace(NEW_PREFIX, ""))));
+                outputs.extend(
+                    files::read(&place(slot)?)?.map(|content| (slot, text::decode(&content).replace(NEW_PREFIX, ""))),
+                );
             }
         }
         let cost = total_cost(&files::read(&place(Slot::Cost)?)?.unwrap_or_default());

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::agenda::Step;
 use super::process::{self, Finished};
+use super::usual_commands::usual_commands;
 use crate::error::Result;
 use crate::path;
 use crate::project::Unit;
@@ -21,19 +22,17 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(settings: &Settings, unit: &Unit) -> Self {
+    pub fn new(root: &Path, settings: &Settings, unit: &Unit) -> Self {
         let own = settings
             .run
             .iter()
             .find(|(language, _)| language.eq_ignore_ascii_case(&unit.language))
             .map(|(_, commands)| commands.clone())
             .unwrap_or_default();
-        let python = ["python3", "python"]
-            .into_iter()
-            .find(|name| unit.language == "python" && which::which_global(name).is_ok());
+        let usual = usual_commands(root, unit);
         Self {
-            example: own.example.or(python.map(|python| format!("{python} {{example}}"))),
-            test: own.test.or(python.map(|python| format!("{python} -m pytest -q -p no:cacheprovider {{tests}}"))),
+            example: own.example.or(usual.example),
+            test: own.test.or(usual.test),
             limit: Duration::from_secs(settings.timeout_seconds.map_or(DEFAULT_SECONDS, Into::into).into()),
         }
     }
@@ -71,11 +70,17 @@ impl Runner {
         tests: &[&String],
         meanwhile: impl FnMut(),
     ) -> Result<Result<Finished, String>> {
+        // A sparse checkout can have the file in git and not on disk.
+        let is_absent =
+            if step == Step::RunExample { !root.join(&unit.example.path).is_file() } else { tests.is_empty() };
+        if is_absent {
+            return Ok(Err("the file is not checked out".to_owned()));
+        }
         let line = match self.command_line(unit, step, tests) {
             Ok(line) => line,
             Err(why) => return Ok(Err(why)),
         };
-        let mut command = Command::new("sh");
+        let mut command = Command::new(shell());
         let project = root.join(&unit.root);
         let inherited = std::env::var_os("PYTHONPATH")
             .map(|folders| std::env::split_paths(&folders).collect::<Vec<_>>())
@@ -95,6 +100,15 @@ impl Runner {
             _ => Ok(finished),
         })
     }
+}
+
+/// Commands are written for `sh`. On Windows, Git brings one that is usually not on PATH.
+fn shell() -> std::path::PathBuf {
+    let beside_git = || {
+        let git = which::which_global("git").ok()?;
+        git.ancestors().map(|folder| folder.join("bin/sh.exe")).find(|shell| shell.is_file())
+    };
+    which::which_global("sh").ok().or_else(beside_git).unwrap_or_else(|| "sh".into())
 }
 
 /// The last number that stands before one of the words, as in "3 passed, 1 failed".

@@ -14,7 +14,13 @@ enum Progress {
 
 /// Calls `work` once for each unit, with a dependency that failed if there is one. `work` tells whether it succeeded.
 /// Units come in dependency order, so a dependency on a later one closes a cycle and is not waited for.
-pub fn run_all(dependencies: &[Vec<usize>], jobs: usize, work: impl Fn(usize, Option<usize>) -> bool + Sync) {
+/// Units that write the same one of `files` never run at once.
+pub fn run_all(
+    dependencies: &[Vec<usize>],
+    files: &[&str],
+    jobs: usize,
+    work: impl Fn(usize, Option<usize>) -> bool + Sync,
+) {
     let (progress, changed) = (Mutex::new(vec![Progress::Waiting; dependencies.len()]), Condvar::new());
     let earlier = |at: usize| dependencies[at].iter().copied().filter(move |dependency| *dependency < at);
     let worker = || {
@@ -22,6 +28,9 @@ pub fn run_all(dependencies: &[Vec<usize>], jobs: usize, work: impl Fn(usize, Op
         while states.contains(&Progress::Waiting) {
             let is_ready = |at: &usize| {
                 states[*at] == Progress::Waiting
+                    && (0..*at).all(|other| {
+                        files[other] != files[*at] || matches!(states[other], Progress::Done | Progress::Failed)
+                    })
                     && earlier(*at).all(|other| matches!(states[other], Progress::Done | Progress::Failed))
             };
             let Some(at) = (0..states.len()).find(is_ready) else {

@@ -2,15 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::plan::UnitPlan;
-
-/// For each unit, the positions of the listed units that it depends on.
-pub fn dependencies<'a>(units: impl Iterator<Item = &'a UnitPlan> + Clone) -> Vec<Vec<usize>> {
-    let positions: FxHashMap<&str, usize> =
-        units.clone().enumerate().map(|(at, unit)| (unit.prompt.as_str(), at)).collect();
-    units
-        .map(|unit| unit.depends_on.iter().filter_map(|prompt| positions.get(prompt.as_str()).copied()).collect())
-        .collect()
+/// For each unit, given as its prompt and those that it depends on, the positions of the listed ones among them.
+pub fn dependencies<'a>(units: impl Iterator<Item = (&'a String, &'a Vec<String>)> + Clone) -> Vec<Vec<usize>> {
+    let positions: FxHashMap<&String, usize> =
+        units.clone().enumerate().map(|(at, (prompt, _))| (prompt, at)).collect();
+    units.map(|(_, needed)| needed.iter().filter_map(|prompt| positions.get(prompt).copied()).collect()).collect()
 }
 
 /// A depth-first order, which is stable and breaks a cycle where it closes.

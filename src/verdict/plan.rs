@@ -1,8 +1,9 @@
-//! The plan: what every view renders and what `sync` runs. `docs/plan.schema.json` is generated from these types.
+//! The plan: what every view renders. `docs/plan.schema.json` is generated from these types.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+pub use super::names::{EditFate, Level, MergeStrategy, Method, Operation, Origin, Part, Status, SyncKind};
 use crate::project::settings::FailOn;
 
 /// Which units need which operation.
@@ -33,8 +34,8 @@ pub struct UnitPlan {
     pub follow_up_operations: Vec<Operation>,
     pub merge_strategy: Option<MergeStrategy>,
     pub preservation_notes: Vec<String>,
-    /// Lines written by hand since the code was last generated.
-    pub manual_edits: Vec<LineRange>,
+    /// The hand edits that `sync` keeps, oldest first.
+    pub manual_edits: Vec<ManualEdit>,
     pub reason: String,
     pub analysis_method: Method,
     pub confidence: f64,
@@ -55,6 +56,9 @@ pub struct UnitPlan {
     /// A language model's opinion, or why there is none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model_note: Option<String>,
+    /// What it has in common with other units that have its status, if anything.
+    #[serde(skip)]
+    pub shared_cause: Option<String>,
 }
 
 /// From the repository's root. A file is listed where it belongs, whether or not it exists.
@@ -66,48 +70,6 @@ pub struct Paths {
     /// The code was found by its name, not where the configuration puts it.
     pub inferred: bool,
 }
-
-/// Declares an enum of the public contract, whose names are the same in JSON and in text.
-macro_rules! named {
-    ($(#[$about:meta])* $type:ident { $($variant:ident = $name:literal),* $(,)? }) => {
-        $(#[$about])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-        pub enum $type { $(#[serde(rename = $name)] $variant),* }
-
-        impl $type {
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),* }
-            }
-        }
-
-        impl std::fmt::Display for $type {
-            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                out.pad(self.name())
-            }
-        }
-    };
-}
-
-named!(
-    /// From the mildest to the worst.
-    Status {
-        InSync = "in_sync", CoEdited = "co_edited", ContextChanged = "context_changed", Unfinished = "unfinished",
-        New = "new", Orphaned = "orphaned", PromptAhead = "prompt_ahead", CodeAhead = "code_ahead",
-        Broken = "broken", Diverged = "diverged", Overwritten = "overwritten",
-    }
-);
-named!(Level { Fine = "fine", Note = "note", Drift = "drift", Conflict = "conflict" });
-named!(Origin { Introduced = "introduced", Inherited = "inherited", Fixed = "fixed" });
-named!(Part { Prompt = "prompt", Code = "code", Example = "example", Test = "test", Include = "include", Fingerprint = "fingerprint" });
-named!(Operation {
-    Nothing = "nothing", AutoDeps = "auto-deps", Generate = "generate", Example = "example", Crash = "crash", Verify = "verify",
-    Test = "test", Fix = "fix", Update = "update", ManualMerge = "fail_and_request_manual_merge",
-});
-named!(MergeStrategy { PreserveManualFixes = "preserve_manual_fixes" });
-named!(Method { Heuristic = "heuristic", Model = "llm_analysis" });
-named!(SyncKind { Fingerprint = "fingerprint", Commit = "commit", Timestamp = "timestamp" });
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct SyncPointView {
@@ -121,6 +83,17 @@ pub struct LineRange {
     pub path: String,
     pub start_line: u32,
     pub end_line: u32,
+}
+
+/// A change to one symbol that was not generated and met no request.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct ManualEdit {
+    #[serde(flatten)]
+    pub lines: LineRange,
+    pub symbol: String,
+    /// The full id of the commit that made it; null if it is not committed.
+    pub commit: Option<String>,
+    pub fate: EditFate,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -141,6 +114,7 @@ pub struct OpenEdit {
 pub struct LostEdit {
     /// The commit that made the edit.
     pub commit: Option<CommitView>,
+    pub symbol: String,
     pub lines: Vec<String>,
     /// The edit removed these lines, and they are back.
     pub was_removal: bool,
@@ -156,17 +130,6 @@ impl std::fmt::Display for LineRange {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(out, "{}:{}", self.path, self.start_line)?;
         if self.end_line > self.start_line { write!(out, "-{}", self.end_line) } else { Ok(()) }
-    }
-}
-
-impl Status {
-    pub fn level(self) -> Level {
-        match self {
-            Self::InSync => Level::Fine,
-            Self::CoEdited | Self::ContextChanged | Self::Unfinished => Level::Note,
-            Self::New | Self::Orphaned | Self::PromptAhead | Self::CodeAhead => Level::Drift,
-            Self::Broken | Self::Diverged | Self::Overwritten => Level::Conflict,
-        }
     }
 }
 
@@ -189,14 +152,9 @@ impl Gate {
 }
 
 impl UnitPlan {
-    /// Whether a plain `sync` takes it.
-    pub fn needs_work(&self) -> bool {
-        self.status.level() >= Level::Drift || self.status == Status::Unfinished
-    }
-
-    /// Whether only a person can mend it.
-    pub fn needs_a_person(&self) -> bool {
-        self.needs_work() && matches!(self.next_operation, Operation::Nothing | Operation::ManualMerge)
+    /// Whether a plain `sync` can work on it.
+    pub fn can_be_synced(&self) -> bool {
+        self.status.needs_work() && !self.next_operation.needs_a_person()
     }
 }
 

@@ -1,0 +1,172 @@
+//! An edit to a prompt as the judge sees it: weighted terms, and the symbols that it concerns.
+
+use serde::{Deserialize, Serialize};
+
+use super::words::{self, Term};
+use crate::source::{self, Code, MODULE, Manner, PromptEdit, WHOLE_FILE, Word};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ask {
+    pub edit: PromptEdit,
+    pub(super) added: Weighted,
+    pub(super) removed: Weighted,
+    /// All the terms of its sentence.
+    pub(super) sentence: Weighted,
+    /// The names from code that it brings into the prompt.
+    pub(super) new_names: Vec<Word>,
+}
+
+/// Sorted by term.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Weighted(pub Vec<(Term, f32)>);
+
+impl Weighted {
+    /// Prose and code share few phrases, so a pair of words counts when it is shared and is not missed when it is not.
+    pub fn total(&self) -> f32 {
+        self.0.iter().filter(|(term, _)| !words::is_pair(*term)).map(|(_, weight)| weight).sum()
+    }
+
+    /// The weight of the terms that a sorted list has too.
+    pub fn shared_with(&self, terms: &[Term]) -> f32 {
+        self.0.iter().filter(|(term, _)| terms.binary_search(term).is_ok()).map(|(_, weight)| weight).sum()
+    }
+}
+
+pub(super) fn joined(words: &[Word]) -> String {
+    words.iter().flat_map(|word| [&word.text, " "]).collect()
+}
+
+/// Whether `name` stands in `text` as a whole word.
+pub fn has_name(text: &str, name: &str) -> bool {
+    let is_in_a_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    memchr::memmem::find_iter(text.as_bytes(), name)
+        .any(|at| !text[..at].ends_with(is_in_a_word) && !text[at + name.len()..].starts_with(is_in_a_word))
+}
+
+impl Ask {
+    /// What the edit from one version of a prompt to another may ask for.
+    pub fn between(old: &str, new: &str) -> Vec<Self> {
+        let edits = source::prompt_edits(old, new);
+        if edits.is_empty() {
+            return Vec::new();
+        }
+        // The whole prompt is about the same things, so it is the words that are rare in it that tell.
+        let familiar = words::count([old]);
+        let weigh = |terms: Vec<Term>, own_uses: u32| {
+            let uses = |term: &Term| familiar.get(term).copied().unwrap_or(0).saturating_sub(own_uses);
+            Weighted(
+                terms
+                    .iter()
+                    .map(|term| (*term, words::weight(*term) / (1.0 + uses(term) as f32 / 2.0).sqrt()))
+                    .collect(),
+            )
+        };
+        let mut asks = Vec::new();
+        for edit in edits {
+            let [added, removed] = [&edit.added, &edit.removed].map(|words| words::count([joined(words).as_str()]));
+            let is_new_name =
+                |word: &&Word| (word.is_call || word.is_identifier()) && word.is_name() && !has_name(old, &word.text);
+            asks.push(Self {
+                added: weigh(words::surplus(&added, &removed), 0),
+                removed: weigh(words::surplus(&removed, &added), 1),
+                sentence: weigh(words::terms([joined(&edit.words).as_str()]), u32::from(edit.manner != Manner::Added)),
+                new_names: edit.added.iter().filter(is_new_name).cloned().collect(),
+                edit,
+            });
+        }
+        asks
+    }
+
+    /// Its sentence, for a person to recognise it by.
+    pub fn wording(&self) -> String {
+        joined(&self.edit.words).trim_end().to_owned()
+    }
+
+    /// The function that it is about, if it says.
+    pub fn subject(&self) -> Option<&str> {
+        self.edit.subjects.iter().find(|subject| subject.is_call).map(|subject| subject.text.as_str())
+    }
+
+    /// Whether it names the symbol or its class, or sits under an item or heading that does.
+    pub fn concerns(&self, symbol: &str) -> bool {
+        let is_named = |subject: &Word| {
+            let leaf = subject.text.rsplit('.').next().unwrap_or_default();
+            // Naming one method of a class does not name the others.
+            leaf == source::leaf_of(symbol) || source::holder_of(symbol) == Some(leaf) && !self.names_a_function()
+        };
+        symbol != WHOLE_FILE && symbol != MODULE && self.edit.subjects.iter().any(is_named)
+    }
+
+    pub(super) fn names_a_function(&self) -> bool {
+        self.edit.subjects.iter().any(|subject| subject.is_call && !subject.text.starts_with(char::is_uppercase))
+    }
+
+    /// The first name that it brings in and the code lacks.
+    pub fn missing_name(&self, code: &Code) -> Option<&Word> {
+        self.new_names.iter().find(|name| !has_name(code.content(), source::leaf_of(&name.text)))
+    }
+
+    /// The function that it asks for by name, as in "negate(a) returns the negation" or "Add negate(a)".
+    pub fn function_to_define(&self) -> Option<&str> {
+        let (at, first_call) = self.edit.words.iter().enumerate().find(|(_, word)| word.is_call)?;
+        let is_lead_in = |word: &Word| {
+            [
+                "add",
+                "define",
+                "provide",
+                "write",
+                "implement",
+                "export",
+                "create",
+                "also",
+                "a",
+                "an",
+                "the",
+                "new",
+                "function",
+                "def",
+            ]
+            .contains(&word.text.to_lowercase().as_str())
+        };
+        let is_asked_for = self.edit.manner == Manner::Added
+            && self.edit.words[..at].iter().all(is_lead_in)
+            && self.new_names.contains(first_call)
+            && !first_call.text.contains('.');
+        is_asked_for.then_some(&first_call.text)
+    }
+
+    /// Whether the words that it changes have all those of a name.
+    pub fn mentions(&self, name: &str) -> bool {
+        let is_said = |term: &Term| self.sentence.0.iter().chain(&self.removed.0).any(|(said, _)| said == term);
+        let terms: Vec<Term> = words::terms([name])
+            .into_iter()
+            .filter(|term| !words::is_pair(*term) && !words::is_identifier(*term))
+            .collect();
+        self.edit.added.iter().chain(&self.edit.removed).any(|word| word.text == name && name.len() > 1)
+            || !terms.is_empty() && terms.iter().all(is_said)
+    }
+
+    /// Whether it changes how a function is called.
+    pub fn is_about_signatures(&self) -> bool {
+        let is_topic =
+            |word: &Word| ["signature", "parameter"].iter().any(|topic| word.text.to_lowercase().starts_with(topic));
+        let in_brackets = self.edit.words.iter().skip_while(|word| !word.is_call).take_while(|word| word.text != ")");
+        let mut changed = self.edit.added.iter().chain(&self.edit.removed);
+        let rewords_a_call = self.edit.manner != Manner::Added
+            && in_brackets.into_iter().any(|word| {
+                self.edit.added.contains(word) || self.edit.removed.iter().any(|old| old.text == word.text)
+            });
+        rewords_a_call || changed.any(is_topic)
+    }
+
+    /// Whether it is about comments or docstrings, which no form shows.
+    pub fn is_about_comments(&self) -> bool {
+        let is_topic = |word: &Word| {
+            let word = word.text.to_lowercase();
+            ["docstring", "jsdoc", "javadoc", "rustdoc", "godoc"].iter().any(|topic| word.starts_with(topic))
+                || matches!(word.as_str(), "comment" | "comments" | "document" | "documentation")
+                    && self.edit.words.len() <= 16
+        };
+        self.edit.added.iter().chain(&self.edit.removed).any(is_topic)
+    }
+}

@@ -1,0 +1,212 @@
+//! Which requests some changes meet, and which of the changes the requests account for.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ask::Ask;
+use super::words::{self, Term};
+use super::work::Work;
+use crate::source::{self, Change, Code, Extent, Kind, Statement};
+
+pub fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}
+
+/// A change of no more statements than this can be a paraphrase of a request that shares no word with it.
+const PARAPHRASE_STATEMENTS: usize = 8;
+
+pub struct Matching {
+    /// For each change, the requests that it meets.
+    pub meets: Vec<Vec<usize>>,
+    /// For each change: whether it meets a request, or serves a change that does.
+    pub is_explained: Vec<bool>,
+    /// For each request.
+    pub is_met: Vec<bool>,
+}
+
+/// The weight of the terms that a request and a change both add or both remove, and that as a share of the request.
+fn overlap(ask: &Ask, work: &Work) -> (f32, f32) {
+    let same_way = ask.added.shared_with(&work.added) + ask.removed.shared_with(&work.removed);
+    let nearby = ask.added.shared_with(&work.around) + ask.removed.shared_with(&work.around);
+    let shared = same_way + 0.3 * (nearby - same_way) + 0.5 * ask.added.shared_with(&work.remarks);
+    (shared, shared / (ask.added.total() + ask.removed.total() + 0.5))
+}
+
+/// Whether the words alone show that they tell one story.
+fn share_words(ask: &Ask, work: &Work) -> bool {
+    let (shared, share) = overlap(ask, work);
+    shared >= knob("K_MIN", 0.9) && share >= knob("K_SHARE", 0.25) || shared >= knob("K_ABS", 4.0)
+}
+
+/// Whether an edit to the prompt describes a change that was made before it.
+pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
+    let (shared, share) = overlap(ask, work);
+    let describes = shared >= 0.9 && share >= if ask.concerns(symbol) { 0.25 } else { 0.35 };
+    describes && ask.missing_name(code).is_none()
+}
+
+/// Whether what an edit takes out of the prompt is what a change took out of the code.
+pub fn follows(ask: &Ask, work: &Work, code: &Code) -> bool {
+    let is_gone_from_code =
+        |word: &source::Word| word.is_name() && !super::ask::has_name(code.content(), source::leaf_of(&word.text));
+    let shared = ask.removed.shared_with(&work.removed);
+    shared >= 0.9 && (shared >= 0.3 * ask.removed.total() || ask.edit.removed.iter().any(is_gone_from_code))
+}
+
+fn meets(ask: &Ask, change: &Change, work: &Work, code: &Code) -> bool {
+    let name = source::leaf_of(&change.symbol);
+    if ask.function_to_define().is_some_and(|wanted| !super::ask::has_name(code.content(), wanted)) {
+        return false;
+    }
+    if change.extent != Extent::Edited && change.kind != Kind::Import {
+        let said = if change.extent == Extent::Added { &ask.added } else { &ask.removed };
+        let own = words::terms([name]);
+        let is_named = |term: &Term| words::is_pair(*term) || said.0.iter().any(|(other, _)| other == term);
+        if !own.is_empty() && own.iter().all(is_named) {
+            return true;
+        }
+    }
+    if ask.concerns(&change.symbol) || ask.concerns(&change.old_symbol) {
+        let is_paraphrase = work.statements <= PARAPHRASE_STATEMENTS && ask.missing_name(code).is_none();
+        return is_paraphrase || change.extent != Extent::Edited || overlap(ask, work).0 >= knob("K_CONC", 0.9);
+    }
+    // A request that is about another function must share much more with this one.
+    let is_about_another =
+        ask.names_a_function() && change.is_public && change.extent == Extent::Edited && change.kind == Kind::Function;
+    share_words(ask, work) && (!is_about_another || overlap(ask, work).0 >= knob("K_OTHER", 2.5))
+}
+
+/// The share of a change's own terms that the requests have.
+fn share_asked_for(work: &Work, said: &FxHashSet<Term>) -> f32 {
+    let own = if work.added.is_empty() { &work.removed } else { &work.added };
+    let own = || own.iter().copied().filter(|term| !words::is_pair(*term));
+    let asked: f32 = own().filter(|term| said.contains(term)).map(words::weight).sum();
+    asked / own().map(words::weight).sum::<f32>().max(0.5)
+}
+
+impl Matching {
+    /// `code` is the version that the changes lead to.
+    pub fn new(asks: &[&Ask], changes: &[Change], code: &Code) -> Self {
+        let mut matching = Self {
+            meets: vec![Vec::new(); changes.len()],
+            is_explained: vec![false; changes.len()],
+            is_met: vec![false; asks.len()],
+        };
+        if asks.is_empty() || changes.is_empty() {
+            return matching;
+        }
+        let mut said = FxHashSet::default();
+        for ask in asks {
+            said.extend(ask.sentence.0.iter().chain(&ask.removed.0).map(|(term, _)| *term));
+        }
+        for (at, change) in changes.iter().enumerate() {
+            let work = Work::of(change);
+            let met: Vec<usize> = (0..asks.len()).filter(|ask| meets(asks[*ask], change, &work, code)).collect();
+            let share = share_asked_for(&work, &said);
+            let is_placed = met.iter().any(|ask| asks[*ask].concerns(&change.symbol));
+            let is_small = work.statements <= PARAPHRASE_STATEMENTS;
+            let least_share =
+                if is_placed && (is_small || change.extent != Extent::Edited) { 0.0 } else { knob("K_COVER", 0.15) };
+            matching.is_explained[at] = !met.is_empty() && share >= least_share
+                || share >= knob("K_ALL", 0.6)
+                    && !asks.iter().all(|ask| ask.names_a_function())
+                    && work.added.len() >= 4;
+            if matching.is_explained[at] {
+                met.iter().for_each(|ask| matching.is_met[*ask] = true);
+                matching.meets[at] = met;
+            }
+        }
+        matching.add_helpers_of_subjects(asks, changes, code);
+        matching.add_helpers_and_callers(changes);
+        matching
+    }
+
+    /// A small change to a helper meets a request about the only symbols that use it.
+    fn add_helpers_of_subjects(&mut self, asks: &[&Ask], changes: &[Change], code: &Code) {
+        for (at, change) in changes.iter().enumerate() {
+            let is_small = change.hunks.iter().map(|hunk| hunk.pairs.len()).sum::<usize>() <= PARAPHRASE_STATEMENTS;
+            let is_helper = !change.is_public || change.kind == Kind::Constant;
+            if self.is_explained[at]
+                || !is_small
+                || !is_helper
+                || change.extent != Extent::Edited
+                || change.kind == Kind::Import
+            {
+                continue;
+            }
+            let name = source::leaf_of(&change.symbol);
+            let users: Vec<String> = code.with_excerpt(
+                |statement| statement.contains(name),
+                |outline| {
+                    let users =
+                        outline.parts.iter().filter(|part| part.code().any(|statement| statement.mentions(name)));
+                    users.map(|part| part.symbol.clone()).filter(|user| *user != change.symbol).collect()
+                },
+            );
+            for (number, ask) in asks.iter().enumerate() {
+                if !users.is_empty() && users.iter().all(|user| ask.concerns(user)) && ask.missing_name(code).is_none()
+                {
+                    (self.is_met[number], self.is_explained[at]) = (true, true);
+                    self.meets[at].push(number);
+                }
+            }
+        }
+    }
+
+    /// What an explained change starts or stops using is explained too, and so is code that only wires it in.
+    fn add_helpers_and_callers(&mut self, changes: &[Change]) {
+        let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        for (at, change) in changes.iter().enumerate() {
+            for symbol in [&change.symbol, &change.old_symbol] {
+                by_name.entry(source::leaf_of(symbol)).or_default().push(at);
+            }
+            if let Some(class) = source::holder_of(&change.symbol).filter(|_| change.extent != Extent::Edited) {
+                by_name.entry(class).or_default().push(at);
+            }
+        }
+        let used_by = |statement: &Statement| -> Vec<usize> {
+            statement.tokens().filter_map(|token| by_name.get(token)).flatten().copied().collect()
+        };
+        // For each change, those that are explained once it is.
+        let mut followers = vec![Vec::new(); changes.len()];
+        for (at, change) in changes.iter().enumerate() {
+            for used in change.added().chain(change.removed()).flat_map(used_by) {
+                let is_for_its_user = changes[used].extent != Extent::Edited
+                    || changes[used].kind == Kind::Import
+                    || changes_signature(&changes[used]) && !changes[used].is_public;
+                followers[at].extend(is_for_its_user.then_some(used));
+            }
+            let callee_of = |hunk: &source::Hunk| -> Vec<usize> {
+                let used = hunk.added().chain(hunk.removed()).flat_map(used_by);
+                used.filter(|used| {
+                    *used != at && changes[*used].kind != Kind::Import && changes_signature(&changes[*used])
+                })
+                .collect()
+            };
+            let callees: Vec<Vec<usize>> = change.hunks.iter().map(callee_of).collect();
+            if change.extent == Extent::Edited
+                && 2 * callees.iter().filter(|used| !used.is_empty()).count() > callees.len()
+            {
+                callees.into_iter().flatten().for_each(|callee| followers[callee].push(at));
+            }
+        }
+        let mut pending: Vec<usize> = (0..changes.len()).filter(|at| self.is_explained[*at]).collect();
+        let is_any_explained = !pending.is_empty();
+        while let Some(at) = pending.pop() {
+            for follower in &followers[at] {
+                if !std::mem::replace(&mut self.is_explained[*follower], true) {
+                    pending.push(*follower);
+                }
+            }
+        }
+        // An import that no changed statement uses is tidying up.
+        for (at, change) in changes.iter().enumerate().filter(|(_, change)| change.kind == Kind::Import) {
+            let is_used = (0..changes.len()).any(|user| user != at && followers[user].contains(&at));
+            self.is_explained[at] |= is_any_explained && !is_used && change.extent != Extent::Edited;
+        }
+    }
+}
+
+/// Whether the symbol came, went, or is called in another way now.
+fn changes_signature(change: &Change) -> bool {
+    change.extent != Extent::Edited || change.added().any(|statement| statement.role == source::Role::Header)
+}

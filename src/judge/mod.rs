@@ -1,0 +1,14 @@
+//! Does this change to the code meet that edit to the prompt? No I/O. `docs/judge.md` states the rules.
+
+mod ask;
+mod description;
+mod matching;
+mod removal;
+mod words;
+mod work;
+
+pub use ask::{Ask, has_name};
+pub use description::{Certainty, certainties, describes_file, words_missing};
+pub use matching::{Matching, follows, records};
+pub use removal::{asks_to_change, asks_to_remove};
+pub use work::Work;

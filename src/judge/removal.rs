@@ -1,0 +1,48 @@
+//! Whether a request asks for code to go or to change, as against the model or the author dropping it in passing.
+
+use super::ask::Ask;
+use super::words;
+use super::work::Work;
+use crate::source::{self, Manner, Statement};
+
+const TAKING_AWAY: [&str; 10] =
+    ["remove", "drop", "delete", "longer", "stop", "rid", "instead", "replace", "rename", "anymore"];
+const NEGATING: [&str; 5] = ["not", "never", "don't", "no", "without"];
+
+fn says_any(ask: &Ask, list: &[&str]) -> bool {
+    let is_listed =
+        |word: &str| list.contains(&word) || word.strip_suffix(['s', 'd']).is_some_and(|stem| list.contains(&stem));
+    ask.edit.added.iter().any(|word| !word.is_name() && is_listed(&word.text.to_lowercase()))
+}
+
+/// Whether it takes a symbol out of the prompt, or says that it should go.
+pub fn asks_to_remove(ask: &Ask, symbol: &str) -> bool {
+    let names = [Some(source::leaf_of(symbol)), source::holder_of(symbol)];
+    let is_named_in = |words: &[source::Word]| {
+        words.iter().any(|word| word.text.split('.').any(|piece| names.contains(&Some(piece))))
+    };
+    let own = words::terms([source::leaf_of(symbol)]);
+    let is_paraphrased = ask.edit.manner == Manner::Removed
+        && !own.is_empty()
+        && own.iter().all(|term| ask.removed.0.iter().any(|(other, _)| other == term));
+    is_named_in(&ask.edit.removed) && !is_named_in(&ask.edit.added)
+        || is_paraphrased
+        || is_named_in(&ask.edit.added) && says_any(ask, &TAKING_AWAY)
+}
+
+/// Whether it asks for the statements `old` to give way to `new`.
+/// `in_their_stead` are the tokens that took the very place of those that are being protected.
+pub fn asks_to_change(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement], in_their_stead: &str) -> bool {
+    let work = Work::between(old, new, "");
+    let about_them = ask.sentence.shared_with(&words::terms(old.iter().map(|statement| statement.tokens.as_str())));
+    let about_the_loss = ask.added.shared_with(&work.removed);
+    let least = if ask.concerns(symbol) { 0.4 } else { 0.9 };
+
+    let takes_them_out = ask.removed.shared_with(&work.removed) >= least;
+    let says_to_drop = says_any(ask, &TAKING_AWAY) && about_the_loss >= least;
+    let forbids = says_any(ask, &NEGATING) && about_the_loss >= least && about_the_loss >= 0.6 * ask.added.total();
+    let names_the_new_value =
+        ask.added.shared_with(&words::terms([in_their_stead])) >= 0.7 && (about_them >= 0.5 || ask.concerns(symbol));
+    let reworks_them = about_the_loss >= 0.9 && ask.added.shared_with(&work.added) >= least;
+    takes_them_out || says_to_drop || forbids || names_the_new_value || reworks_them
+}

@@ -1,0 +1,46 @@
+//! A change to code as the judge sees it: the terms that it adds and removes.
+
+use serde::{Deserialize, Serialize};
+
+use super::words::{self, Term};
+use crate::source::{Change, Statement};
+
+/// Each list is sorted.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Work {
+    pub(super) added: Vec<Term>,
+    pub(super) removed: Vec<Term>,
+    /// All the terms of the statements that it touches, and of the symbol's name.
+    pub(super) around: Vec<Term>,
+    /// The terms of the comments and docstrings that it adds. They can explain it, and need no explaining.
+    pub(super) remarks: Vec<Term>,
+    pub(super) statements: usize,
+}
+
+impl Work {
+    pub fn of(change: &Change) -> Self {
+        let (old, new): (Vec<_>, Vec<_>) = (change.removed().collect(), change.added().collect());
+        let remarks = |statements: &[&Statement], docstring: &str| {
+            words::count(statements.iter().map(|statement| statement.comments.as_str()).chain([docstring]))
+        };
+        let mut work = Self::between(&old, &new, &change.symbol);
+        work.remarks = words::surplus(&remarks(&new, &change.docstrings[1]), &remarks(&old, &change.docstrings[0]));
+        work
+    }
+
+    pub(super) fn between(old: &[&Statement], new: &[&Statement], symbol: &str) -> Self {
+        let [before, after] =
+            [old, new].map(|side| words::count(side.iter().map(|statement| statement.tokens.as_str())));
+        let mut around = words::terms([symbol]);
+        around.extend(before.keys().chain(after.keys()));
+        around.sort_unstable();
+        around.dedup();
+        Self {
+            added: words::surplus(&after, &before),
+            removed: words::surplus(&before, &after),
+            around,
+            remarks: Vec::new(),
+            statements: old.len().max(new.len()),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Which hand edits a set of changes drops, and whether anyone asked for that. The ledger and `sync` both ask here.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::entries::{Fate, Guard, HandEdit};
+use super::place::{How, Located, Net, Place};
+use crate::judge::{self, Ask};
+use crate::source::diff::{self, Replacement};
+use crate::source::{self, Change, Extent, Kind, Manner, Pair, Statement};
+
+/// One place of a hand edit that a change drops.
+pub struct Drop<'a> {
+    pub edit: Arc<HandEdit>,
+    pub place: Place,
+    pub how: How,
+    /// The index of the change, and its statements that drop the place, each with the index of its hunk.
+    pub change: usize,
+    pub pairs: Vec<(usize, &'a Pair)>,
+    /// A request asks for it, or it is a helper that nothing needs any more.
+    pub is_asked_for: bool,
+}
+
+/// Takes the edits through the changes. Returns those that are left, as they stand afterwards, and what was dropped.
+pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) -> (Vec<Arc<HandEdit>>, Vec<Drop<'a>>) {
+    let nets: Vec<Net<'a>> = changes.iter().map(Net::of).collect();
+    let by_symbol: FxHashMap<&str, usize> =
+        changes.iter().enumerate().map(|(at, change)| (&*change.old_symbol, at)).collect();
+    let callers = callers(changes);
+    let (mut left, mut dropped) = (Vec::with_capacity(edits.len()), Vec::new());
+    for edit in edits {
+        let Some(&at) = by_symbol.get(&*edit.symbol).filter(|_| edit.fate.is_standing()) else {
+            left.push(edit.clone());
+            continue;
+        };
+        let net = &nets[at];
+        let is_untouched = |place: &Place| place.touched_by(net).is_empty() && place.dropped_by(net).is_none();
+        if net.change.symbol == edit.symbol && edit.places.iter().all(is_untouched) {
+            left.push(edit.clone());
+            continue;
+        }
+        let mut kept = Vec::new();
+        for place in &edit.places {
+            let outcome = match edit.fate {
+                Fate::Guarded(Guard::AgainstRemoval) => plainly_removed(place, net),
+                _ => place.dropped_by(net),
+            };
+            let mut followed = place.clone();
+            followed.follow(net);
+            let Some((how, pairs)) = outcome else {
+                kept.extend((place.standing.is_empty() || !followed.standing.is_empty()).then_some(followed));
+                continue;
+            };
+            let mut relatives = callers[at].iter().map(|other| &changes[*other]);
+            if let Some((other, standing)) = relatives.find_map(|other| Some((other, place.found_in(&pairs, other)?))) {
+                followed.standing = standing;
+                left.push(Arc::new(HandEdit {
+                    symbol: other.symbol.clone(),
+                    places: vec![followed],
+                    ..HandEdit::clone(edit)
+                }));
+                continue;
+            }
+            if edit.fate == Fate::Guarded(Guard::AgainstRemoval) && !followed.standing.is_empty() {
+                kept.push(followed);
+            }
+            let is_unneeded = net.change.extent == Extent::Removed && !net.change.is_public && !callers[at].is_empty();
+            let is_asked_for = is_unneeded || asks.iter().any(|ask| asks_for(ask, edit, place, net.change, &pairs));
+            dropped.push(Drop { edit: edit.clone(), place: place.clone(), how, change: at, pairs, is_asked_for });
+        }
+        if !kept.is_empty() {
+            left.push(Arc::new(HandEdit { symbol: net.change.symbol.clone(), places: kept, ..HandEdit::clone(edit) }));
+        }
+    }
+    (left, dropped)
+}
+
+/// For each change, those into which its statements may have moved: a helper that it now calls, or its former callers.
+fn callers(changes: &[Change]) -> Vec<Vec<usize>> {
+    let by_name: FxHashMap<&str, usize> =
+        changes.iter().enumerate().map(|(at, change)| (source::leaf_of(&change.symbol), at)).collect();
+    let named =
+        |statement: &Statement| Vec::from_iter(statement.tokens().filter_map(|token| by_name.get(token).copied()));
+    let mut related = vec![FxHashSet::default(); changes.len()];
+    for (at, change) in changes.iter().enumerate().filter(|(_, change)| change.kind != Kind::Import) {
+        related[at].extend(change.added().flat_map(named).filter(|helper| *helper != at));
+        for helper in change
+            .removed()
+            .flat_map(named)
+            .filter(|helper| *helper != at && changes[*helper].extent == Extent::Removed)
+        {
+            related[helper].insert(at);
+        }
+    }
+    related.into_iter().map(Vec::from_iter).collect()
+}
+
+fn plainly_removed<'a>(place: &Place, net: &Net<'a>) -> Option<(How, Vec<Located<'a>>)> {
+    let mut removed = place.touched_by(net);
+    removed.retain(|(hunk, _)| net.change.hunks[*hunk].added().next().is_none());
+    (!removed.is_empty()).then_some((How::Reverted { is_behind_sync_point: true }, removed))
+}
+
+fn asks_for(ask: &Ask, edit: &HandEdit, place: &Place, change: &Change, pairs: &[Located<'_>]) -> bool {
+    let takes_back_its_sentence = edit.sentences.contains(&ask.edit.sentences.0)
+        && (ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty());
+    if takes_back_its_sentence || change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol) {
+        return true;
+    }
+    let hunks: FxHashSet<usize> = pairs.iter().map(|(hunk, _)| *hunk).collect();
+    let inserted = hunks.iter().flat_map(|hunk| change.hunks[*hunk].inserted());
+    let old: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.old.as_ref()).collect();
+    let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
+    let in_their_stead: String = pairs.iter().map(|(_, pair)| in_its_stead(place, pair)).collect();
+    judge::asks_to_change(ask, &change.symbol, &old, &new, &in_their_stead)
+}
+
+/// The tokens that stand where the edit's own did, or that are back after the edit removed them.
+fn in_its_stead(place: &Place, pair: &Pair) -> String {
+    let (old, new) = match (&pair.old, &pair.new) {
+        (None, Some(back)) => return back.tokens.clone(),
+        // An inserted statement that only looks like the new one is not being given a new value.
+        (Some(old), Some(new)) if place.replaced().next().is_some() || new.tokens().count() == old.tokens().count() => {
+            (old, new)
+        }
+        _ => return String::new(),
+    };
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.tokens().collect(), new.tokens().collect());
+    let mut tokens = String::new();
+    for Replacement { old: removed, new: added } in diff::replacements(old.iter(), new.iter()) {
+        let was_the_edits =
+            removed.clone().flat_map(|at| source::marks_at(&old, at)).any(|mark| place.added.contains(&mark));
+        if was_the_edits {
+            // Beyond the length of what it replaces, a stretch is an addition.
+            tokens.extend(new[added].iter().take(removed.len() + 1).flat_map(|token| [token, " "]));
+        }
+    }
+    tokens
+}

@@ -1,0 +1,19 @@
+//! Hand edits, requests and their fates, and the one function that takes them through a step of history. No I/O.
+
+mod advance;
+mod drops;
+mod entries;
+mod merge;
+mod place;
+mod stamp;
+mod step;
+#[cfg(test)]
+mod tests;
+
+pub use advance::{Need, advance};
+pub use drops::{Drop, drops};
+pub use entries::{Basis, Fate, Guard, HandEdit, Ledger, Loss, Presence, Request, Retirement, SyncPoint};
+pub use merge::{Side, merge, own_part};
+pub use place::{How, Place};
+pub use stamp::{Stamp, Writer};
+pub use step::{Arrival, Step};

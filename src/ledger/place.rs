@@ -1,0 +1,300 @@
+//! One place that a hand edit changed, and what a later change does to it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::source::{Change, Pair, Role, Statement};
+
+/// How many earlier forms of a place are remembered.
+const FORMS_KEPT: usize = 4;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Place {
+    /// The ids of the statements that hold what the edit added, as they are now.
+    pub standing: Vec<u64>,
+    /// The marks that the edit added.
+    pub(super) added: Vec<u32>,
+    /// What stood here before the edit, then before each edit that it replaced.
+    earlier: Vec<Earlier>,
+    /// The ids of two statements in the order that the edit reversed.
+    pub swapped: Option<(u64, u64)>,
+    /// Its lines in the versions before and after the edit.
+    pub old_lines: Option<(u32, u32)>,
+    pub lines: (u32, u32),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Earlier {
+    statements: Vec<u64>,
+    marks: Vec<u32>,
+    /// A sync point lies between it and now, so going back to it is an edit of its own.
+    is_behind_sync_point: bool,
+}
+
+/// How a change drops a place.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum How {
+    /// It is back to its form before the edit.
+    Reverted { is_behind_sync_point: bool },
+    /// What the edit inserted is gone, and other statements stand there.
+    Displaced,
+    /// Half or more of it is altered, or it went with the code around it.
+    Reworked,
+}
+
+/// A statement of a change: the index of its hunk, and its pair.
+pub(super) type Located<'a> = (usize, &'a Pair);
+
+/// A change without the statements that it only moves, by id.
+pub(super) struct Net<'a> {
+    pub change: &'a Change,
+    pub gone: FxHashMap<u64, Located<'a>>,
+    pub new: FxHashMap<u64, Located<'a>>,
+}
+
+impl<'a> Net<'a> {
+    pub fn of(change: &'a Change) -> Self {
+        let mut balance: FxHashMap<u64, i32> = FxHashMap::default();
+        change.removed().for_each(|statement| *balance.entry(statement.id).or_default() -= 1);
+        change.added().for_each(|statement| *balance.entry(statement.id).or_default() += 1);
+        let mut net = Self { change, gone: FxHashMap::default(), new: FxHashMap::default() };
+        for (at, hunk) in change.hunks.iter().enumerate() {
+            for pair in &hunk.pairs {
+                net.gone.extend(pair.old.iter().filter(|old| balance[&old.id] < 0).map(|old| (old.id, (at, pair))));
+                net.new.extend(pair.new.iter().filter(|new| balance[&new.id] > 0).map(|new| (new.id, (at, pair))));
+            }
+        }
+        net
+    }
+}
+
+/// The marks that `more` has beyond those of `fewer`, each as often as it does.
+fn surplus<'a>(more: impl Iterator<Item = &'a Statement>, fewer: impl Iterator<Item = &'a Statement>) -> Vec<u32> {
+    let mut marks: Vec<u32> = more.flat_map(Statement::marks).collect();
+    let mut spare = counted(fewer.flat_map(Statement::marks));
+    marks.retain(|mark| !take(&mut spare, *mark));
+    marks
+}
+
+fn counted(marks: impl IntoIterator<Item = u32>) -> FxHashMap<u32, u32> {
+    let mut counts = FxHashMap::default();
+    marks.into_iter().for_each(|mark| *counts.entry(mark).or_default() += 1);
+    counts
+}
+
+fn take(counts: &mut FxHashMap<u32, u32>, mark: u32) -> bool {
+    counts.get_mut(&mark).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+}
+
+/// The share of `wanted` that is among `marks`.
+fn share(wanted: &[u32], marks: Vec<u32>) -> f32 {
+    let mut counts = counted(marks);
+    wanted.iter().filter(|mark| take(&mut counts, **mark)).count() as f32 / wanted.len().max(1) as f32
+}
+
+fn span(statements: &[&Statement]) -> Option<(u32, u32)> {
+    Some((statements.first()?.lines.0, statements.last()?.lines.1))
+}
+
+impl Place {
+    pub(super) fn all_of(change: &Change, is_own: impl Fn(usize, &Pair) -> bool) -> Vec<Self> {
+        let net = Net::of(change);
+        let mut places = Vec::new();
+        for (at, hunk) in change.hunks.iter().enumerate() {
+            let mut pairs: Vec<&Pair> = hunk.pairs.iter().filter(|pair| is_own(at, pair)).collect();
+            let is_reindented =
+                |pair: &&Pair| pair.old.as_ref().zip(pair.new.as_ref()).is_some_and(|(old, new)| old.form == new.form);
+            if !pairs.iter().all(is_reindented) {
+                pairs.retain(|pair| !is_reindented(pair));
+            }
+            let old: Vec<_> = pairs
+                .iter()
+                .filter_map(|pair| pair.old.as_ref())
+                .filter(|old| net.gone.contains_key(&old.id))
+                .collect();
+            let new: Vec<_> =
+                pairs.iter().filter_map(|pair| pair.new.as_ref()).filter(|new| net.new.contains_key(&new.id)).collect();
+            let lines = span(&new).unwrap_or((hunk.after_line, hunk.after_line));
+            let ids = |statements: &[&Statement]| -> Vec<u64> {
+                statements
+                    .iter()
+                    .filter(|statement| statement.role != Role::Closer)
+                    .map(|statement| statement.id)
+                    .collect()
+            };
+            let earlier = Earlier {
+                statements: ids(&old),
+                marks: surplus(old.iter().copied(), new.iter().copied()),
+                is_behind_sync_point: false,
+            };
+            let standing = ids(&new);
+            if !standing.is_empty() || !earlier.statements.is_empty() {
+                let added = surplus(new.iter().copied(), old.iter().copied());
+                places.push(Self {
+                    standing,
+                    added,
+                    earlier: vec![earlier],
+                    swapped: None,
+                    old_lines: span(&old),
+                    lines,
+                });
+            }
+        }
+        for &(first, second) in &change.swapped {
+            let mut pairs =
+                change.hunks.iter().enumerate().flat_map(|(at, hunk)| hunk.pairs.iter().map(move |pair| (at, pair)));
+            let moved = pairs.find_map(|(at, pair)| {
+                pair.new.as_ref().filter(|new| [first, second].contains(&new.id) && is_own(at, pair))
+            });
+            if let Some(moved) = moved {
+                let (standing, swapped) = (vec![second, first], Some((first, second)));
+                places.push(Self {
+                    standing,
+                    added: Vec::new(),
+                    earlier: Vec::new(),
+                    swapped,
+                    old_lines: None,
+                    lines: moved.lines,
+                });
+            }
+        }
+        places
+    }
+
+    /// The ids of the statements that the edit removed or altered.
+    pub fn replaced(&self) -> impl Iterator<Item = u64> {
+        self.earlier.iter().flat_map(|earlier| earlier.statements.iter().copied())
+    }
+
+    /// Remembers what stood before a place that this one replaces.
+    pub(super) fn succeed(&mut self, replaced: &Self, is_behind_sync_point: bool) {
+        for earlier in &replaced.earlier {
+            let is_behind_sync_point = is_behind_sync_point || earlier.is_behind_sync_point;
+            self.earlier.push(Earlier { is_behind_sync_point, ..earlier.clone() });
+        }
+        // The first form is the one that a regeneration brings back.
+        while self.earlier.len() > FORMS_KEPT {
+            self.earlier.remove(1);
+        }
+    }
+
+    /// Only its statements' ids, which is all that a guard against removal needs.
+    pub(super) fn into_ids(self) -> Self {
+        Self { added: Vec::new(), earlier: Vec::new(), ..self }
+    }
+
+    /// Its statements that a change removes or alters.
+    pub(super) fn touched_by<'a>(&self, net: &Net<'a>) -> Vec<Located<'a>> {
+        self.standing.iter().filter_map(|id| net.gone.get(id)).copied().collect()
+    }
+
+    /// How a change drops it, if it does, with the statements of the change that do so.
+    pub(super) fn dropped_by<'a>(&self, net: &Net<'a>) -> Option<(How, Vec<Located<'a>>)> {
+        let reverted = |earlier: &Earlier| How::Reverted { is_behind_sync_point: earlier.is_behind_sync_point };
+        let mut touched = self.touched_by(net);
+        if let Some((first, second)) = self.swapped {
+            let holds_either =
+                |pair: &&Pair| pair.old.iter().chain(&pair.new).any(|moved| [first, second].contains(&moved.id));
+            let hunks = net.change.hunks.iter().enumerate();
+            let moved = hunks.flat_map(|(at, hunk)| hunk.pairs.iter().filter(holds_either).map(move |pair| (at, pair)));
+            let how = How::Reverted { is_behind_sync_point: false };
+            return net.change.puts_first(first, second).then(|| (how, moved.collect()));
+        }
+
+        let is_all_gone = touched.len() == self.standing.len();
+        for earlier in &self.earlier {
+            let back: Vec<_> = earlier.statements.iter().filter_map(|id| net.new.get(id)).copied().collect();
+            if 2 * back.len() > earlier.statements.len()
+                && (is_all_gone || touched.is_empty() && back.iter().all(|(_, pair)| pair.old.is_none()))
+            {
+                touched.extend(back);
+                return Some((if is_all_gone { reverted(earlier) } else { How::Reworked }, touched));
+            }
+        }
+        if touched.is_empty() {
+            return None;
+        }
+
+        let hunk_numbers: FxHashSet<usize> = touched.iter().map(|(at, _)| *at).collect();
+        let hunks = || hunk_numbers.iter().map(|at| &net.change.hunks[*at]);
+        let old = || touched.iter().filter_map(|(_, pair)| pair.old.as_ref());
+        let new =
+            || touched.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(hunks().flat_map(|hunk| hunk.inserted()));
+        let deleted = touched.iter().filter(|(_, pair)| pair.new.is_none()).count();
+        let gone = match self.added.is_empty() {
+            true => deleted as f32 / self.standing.len() as f32,
+            false => share(&self.added, surplus(old(), new())),
+        };
+        if gone < 0.5 {
+            return None;
+        }
+        let gained = surplus(new(), old());
+        let goes_alone = hunks().flat_map(|hunk| hunk.deleted()).count() <= deleted + 1;
+        let is_in_place = hunks().all(|hunk| hunk.inserted().next().is_none()) && deleted == touched.len();
+        let mut how = How::Reworked;
+        for earlier in self.earlier.iter().filter(|_| gone >= 0.7) {
+            let was_insertion = earlier.statements.is_empty();
+            if was_insertion && goes_alone && is_in_place
+                || !earlier.marks.is_empty() && share(&earlier.marks, gained.clone()) >= 0.7
+            {
+                return Some((reverted(earlier), touched));
+            } else if was_insertion && goes_alone && gone >= 0.85 {
+                how = How::Displaced;
+            }
+        }
+        Some((how, touched))
+    }
+
+    /// Follows its statements through a change that keeps it.
+    pub(super) fn follow(&mut self, net: &Net<'_>) {
+        let touched = self.touched_by(net);
+        let successor = |id: u64| net.gone.get(&id).map_or(Some(id), |(_, pair)| pair.new.as_ref().map(|new| new.id));
+        self.standing = self.standing.iter().filter_map(|id| successor(*id)).collect();
+        self.swapped = self
+            .swapped
+            .map(|(first, second)| (successor(first).unwrap_or(first), successor(second).unwrap_or(second)));
+        // A statement that was written anew still holds the edit if it has the edit's marks.
+        let own: FxHashSet<u32> = self.added.iter().copied().collect();
+        let rewritten: FxHashSet<usize> =
+            touched.iter().filter(|(_, pair)| pair.new.is_none()).map(|(at, _)| *at).collect();
+        for inserted in rewritten.into_iter().flat_map(|at| net.change.hunks[at].inserted()) {
+            let marks = inserted.marks();
+            if 3 * marks.iter().filter(|mark| own.contains(mark)).count() >= marks.len().min(own.len()).max(1) {
+                self.standing.push(inserted.id);
+            }
+        }
+    }
+
+    /// The statements of another symbol's change that hold what this place added, if they hold most of it.
+    pub(super) fn found_in(&self, gone: &[Located<'_>], other: &Change) -> Option<Vec<u64>> {
+        let own: FxHashSet<u32> = self.added.iter().copied().collect();
+        let forms: FxHashSet<u64> = gone.iter().filter_map(|(_, pair)| Some(pair.old.as_ref()?.form)).collect();
+        let holds_it = |statement: &&Statement| {
+            let marks = statement.marks();
+            forms.contains(&statement.form)
+                || 2 * marks.iter().filter(|mark| own.contains(mark)).count() >= marks.len().max(1)
+        };
+        let found: Vec<&Statement> = other.added().filter(holds_it).collect();
+        let is_there = match self.added.is_empty() {
+            true => 2 * found.len() > gone.len(),
+            false => share(&self.added, found.iter().flat_map(|statement| statement.marks()).collect()) > 0.5,
+        };
+        is_there.then(|| found.iter().map(|statement| statement.id).collect())
+    }
+
+    /// Whether a change puts a place that was lost back.
+    pub(super) fn is_restored_by(&self, net: &Net<'_>) -> bool {
+        if let Some((first, second)) = self.swapped {
+            return net.change.puts_first(second, first);
+        }
+        let removes_again =
+            || 2 * self.replaced().filter(|id| net.gone.contains_key(id)).count() > self.replaced().count();
+        match self.standing.is_empty() {
+            true => removes_again(),
+            false if 2 * self.standing.iter().filter(|id| net.new.contains_key(id)).count() > self.standing.len() => {
+                true
+            }
+            false => share(&self.added, surplus(net.change.added(), net.change.removed())) >= 0.8,
+        }
+    }
+}

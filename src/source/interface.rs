@@ -1,0 +1,134 @@
+//! The `<pdd-interface>` block: the functions that a prompt declares, and whether the code has them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::code::Code;
+use super::outline::{Kind, Outline, Parameter, leaf_of};
+
+pub struct Declared {
+    pub name: String,
+    parameters: Vec<String>,
+    /// All that its entry says.
+    pub text: String,
+    pub line: u32,
+}
+
+/// A declared name or parameter that the code lacks.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub symbol: String,
+    pub parameter: Option<String>,
+}
+
+/// The text between the tags.
+pub(super) fn block(prompt: &str) -> Option<&str> {
+    let mut openings = prompt.match_indices("<pdd-interface>").map(|(at, tag)| &prompt[at + tag.len()..]);
+    let content = openings.find(|rest| rest.trim_start().starts_with('{'))?;
+    Some(content.split_once("</pdd-interface>")?.0)
+}
+
+pub fn declared(prompt: &str) -> Vec<Declared> {
+    let Some(block) = block(prompt) else { return Vec::new() };
+    // A prompt that is also a template doubles its braces.
+    let undoubled = || serde_json::from_str(&block.replace("{{", "{").replace("}}", "}"));
+    let interface: Value = serde_json::from_str(block).or_else(|_| undoubled()).unwrap_or_default();
+    let line = prompt.lines().position(|line| line.contains("<pdd-interface>")).unwrap_or(0) as u32 + 1;
+    let mut found = Vec::new();
+    for function in interface["module"]["functions"].as_array().into_iter().flatten() {
+        let Some(name) = function["name"].as_str().map(str::trim) else { continue };
+        if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || "_.$".contains(letter)) {
+            continue;
+        }
+        let signature = function["signature"].as_str().unwrap_or_default();
+        let said = function
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(_, value)| value.as_str().map_or(value.to_string(), str::to_owned));
+        found.push(Declared {
+            name: name.to_owned(),
+            parameters: parameters(signature),
+            text: said.collect::<Vec<_>>().join(" "),
+            line,
+        });
+    }
+    found
+}
+
+/// Each parameter of a loose signature such as `(text, limit: int = 3, ...)`, without its type after a colon.
+fn parameters(signature: &str) -> Vec<String> {
+    let Some((_, inside)) = signature.split_once('(') else { return Vec::new() };
+    let mut pieces = vec![String::new()];
+    let (mut depth, mut quote, mut previous) = (0_usize, None, ' ');
+    for letter in inside.chars() {
+        match letter {
+            _ if quote.is_some() => quote = quote.filter(|quote| *quote != letter),
+            '"' | '\'' => quote = Some(letter),
+            '(' | '[' | '{' | '<' => depth += 1,
+            '>' if matches!(previous, '=' | '-') => {}
+            ')' if depth == 0 => break,
+            ')' | ']' | '}' | '>' => depth = depth.saturating_sub(1),
+            ',' if depth == 0 => pieces.push(String::new()),
+            _ if depth == 0 => pieces.last_mut().into_iter().for_each(|piece| piece.push(letter)),
+            _ => {}
+        }
+        previous = letter;
+    }
+    let name = |piece: &String| piece.split([':', '=', '?']).next().unwrap_or_default().trim().to_owned();
+    let is_named = |name: &String| {
+        name.starts_with(|first: char| first.is_alphabetic() || first == '_') && !matches!(&**name, "self" | "cls")
+    };
+    pieces.iter().map(name).filter(is_named).collect()
+}
+
+/// Whether a statement's text may define or import `name`: the name stands before its first bracket or `=`.
+fn may_define(statement: &str, name: &str) -> bool {
+    let is_compound = statement.contains("import") || statement.contains("{\n") || statement.contains("{\r\n");
+    let opening = if is_compound { statement } else { statement.split(['(', '=']).next().unwrap_or_default() };
+    opening.contains(name)
+}
+
+pub fn gaps(declared: &[Declared], code: &Code) -> Vec<Gap> {
+    if declared.is_empty() || !code.has_grammar() {
+        return Vec::new();
+    }
+    let is_wanted = |statement: &str| {
+        statement.starts_with("def __init__")
+            || declared.iter().any(|declared| may_define(statement, leaf_of(&declared.name)))
+    };
+    code.with_excerpt(is_wanted, |outline| {
+        declared.iter().filter(|_| !outline.is_lines()).flat_map(|declared| gaps_of(declared, outline, code)).collect()
+    })
+}
+
+fn gaps_of(declared: &Declared, outline: &Outline, code: &Code) -> Vec<Gap> {
+    let name = leaf_of(&declared.name);
+    let gap = |parameter: Option<&String>| Gap { symbol: declared.name.clone(), parameter: parameter.cloned() };
+    let mut parts: Vec<_> = outline.parts_of(&declared.name).collect();
+    if parts.is_empty() {
+        parts.extend(outline.parts.iter().filter(|part| part.names().contains(&name)));
+    }
+    if parts.is_empty() {
+        // It may be defined under a condition, or exported by name.
+        let is_elsewhere = outline
+            .parts
+            .iter()
+            .filter(|part| part.kind == Kind::Rest)
+            .any(|part| part.code().any(|statement| statement.mentions(name)));
+        let is_listed = code.content().contains(&format!("\"{name}\"")) && code.content().contains("def __getattr__");
+        return Vec::from_iter((!is_elsewhere && !is_listed).then(|| gap(None)));
+    }
+    let lists: Vec<&[Parameter]> = parts.iter().filter_map(|part| part.parameters.as_deref()).collect();
+    let takes = |written: &String| {
+        // Java and Go write a type beside the name.
+        let is_named = |parameter: &Parameter| written.split(' ').any(|word| word == parameter.name);
+        lists.iter().any(|list| list.iter().any(|parameter| parameter.is_open || is_named(parameter)))
+    };
+    declared
+        .parameters
+        .iter()
+        .filter(|written| !lists.is_empty() && !takes(written))
+        .map(|written| gap(Some(written)))
+        .collect()
+}

@@ -1,0 +1,29 @@
+//! Reads code as symbols with forms, and a prompt as a document. No I/O.
+
+mod change;
+mod code;
+pub mod diff;
+mod document;
+mod excerpt;
+mod hunk;
+pub mod interface;
+mod language;
+mod lines;
+mod literal;
+mod names;
+mod outline;
+mod parse;
+mod prompt_edit;
+mod sentence;
+mod text;
+
+pub use change::{Change, Extent};
+pub use code::{Code, Difference};
+pub use document::sentences_of;
+pub use hunk::{Hunk, Pair};
+pub use outline::{
+    Import, Kind, MODULE, Outline, Parameter, Part, Role, Statement, WHOLE_FILE, holder_of, leaf_of, marks_at,
+};
+pub use prompt_edit::{Manner, PromptEdit, prompt_edits};
+pub use sentence::Word;
+pub use text::Text;

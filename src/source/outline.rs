@@ -1,0 +1,181 @@
+//! A file of code as symbols, and a symbol as statements.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::diff::hash;
+
+/// The symbol that holds the top-level statements which define nothing.
+pub const MODULE: &str = "(module)";
+/// The only symbol of a file that has no grammar or does not parse.
+pub const WHOLE_FILE: &str = "(file)";
+
+/// `method` for `Class.method`, and `math` for `import math`.
+pub fn leaf_of(symbol: &str) -> &str {
+    symbol.rsplit(['.', ' ']).next().unwrap_or(symbol)
+}
+
+/// `Class` for `Class.method`.
+pub fn holder_of(symbol: &str) -> Option<&str> {
+    symbol.rsplit_once('.').map(|(holder, _)| holder)
+}
+
+#[derive(Default)]
+pub struct Outline {
+    /// In the order of the file.
+    pub parts: Vec<Part>,
+    /// The line of each syntax error.
+    pub errors: Vec<u32>,
+    /// The strings that span lines, whose indentation is content.
+    pub long_strings: Vec<Range<usize>>,
+}
+
+/// Consecutive statements of one symbol. A class has one part before its methods and may have more between them.
+#[derive(Clone)]
+pub struct Part {
+    pub symbol: String,
+    pub kind: Kind,
+    pub is_public: bool,
+    /// `None` unless it is a function.
+    pub parameters: Option<Vec<Parameter>>,
+    /// The form of the declared result type.
+    pub result: Option<u64>,
+    pub imports: Vec<Import>,
+    /// Further names that it defines, as a group of constants does.
+    pub other_names: Vec<String>,
+    pub statements: Vec<Statement>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    Function,
+    Class,
+    Constant,
+    Import,
+    /// The module's remaining statements, or the lines of a file.
+    Rest,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Parameter {
+    pub name: String,
+    /// The form of its type and of its default.
+    pub annotation: Option<u64>,
+    pub default: Option<u64>,
+    pub is_optional: bool,
+    /// It takes any number of arguments, or is taken apart into several.
+    pub is_open: bool,
+}
+
+/// One name that an import statement brings in.
+#[derive(Clone)]
+pub struct Import {
+    pub name: String,
+    /// The name with where it comes from.
+    pub statement: Statement,
+}
+
+/// A simple statement, or the line that opens, continues or closes a block.
+#[derive(Debug, Clone, Default)]
+pub struct Statement {
+    /// A hash of its own form, without the statements that it holds.
+    pub form: u64,
+    /// A hash of that and of the statement that holds it, which tells one `return` from another.
+    pub id: u64,
+    pub depth: u32,
+    pub role: Role,
+    /// Each ends in a NUL. Brackets, commas and the style of quotes are left out.
+    pub tokens: String,
+    /// The comments above and beside it.
+    pub comments: String,
+    pub bytes: Range<usize>,
+    pub lines: (u32, u32),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    Code,
+    /// The line that defines a function or a class.
+    Header,
+    /// Only closing brackets.
+    Closer,
+    /// No part of any form.
+    Docstring,
+}
+
+impl Statement {
+    pub fn tokens(&self) -> impl Iterator<Item = &str> {
+        self.tokens.split_terminator('\0')
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.tokens().any(|token| token == name)
+    }
+
+    pub fn marks(&self) -> Vec<u32> {
+        let tokens: Vec<&str> = self.tokens().collect();
+        (0..=tokens.len()).flat_map(|at| marks_at(&tokens, at)).collect()
+    }
+}
+
+/// A hash of one token, and one of it with the token before: what survives a small change to a statement.
+/// Those that nearly every statement has are left out.
+pub fn marks_at(tokens: &[&str], at: usize) -> impl Iterator<Item = u32> + use<> {
+    let is_telling = |token: &str| {
+        let is_keyword = matches!(
+            token,
+            "if" | "not" | "return" | "raise" | "throw" | "new" | "self" | "this" | "const" | "let" | "in" | "is"
+        );
+        !is_keyword && !matches!(token, "" | ":" | "." | "=" | "\"" | "{" | "}" | "[" | "]" | "!")
+    };
+    let token = tokens.get(at).copied().unwrap_or_default();
+    let previous = tokens.get(at.wrapping_sub(1)).copied().unwrap_or_default();
+    let single = is_telling(token).then(|| hash(token) as u32);
+    let pair = (is_telling(token) || is_telling(previous)).then(|| hash((previous, token)) as u32);
+    single.into_iter().chain(pair)
+}
+
+impl Part {
+    pub fn new(symbol: String, kind: Kind) -> Self {
+        Self {
+            symbol,
+            kind,
+            is_public: false,
+            parameters: None,
+            result: None,
+            imports: Vec::new(),
+            other_names: Vec::new(),
+            statements: Vec::new(),
+        }
+    }
+
+    /// Its statements without docstrings.
+    pub fn code(&self) -> impl Iterator<Item = &Statement> {
+        self.statements.iter().filter(|statement| statement.role != Role::Docstring)
+    }
+
+    pub fn form(&self) -> u64 {
+        self.code().fold(0, |form, statement| hash((form, statement.form, statement.depth)))
+    }
+
+    /// The names by which other code can use it.
+    pub fn names(&self) -> Vec<&str> {
+        match self.kind {
+            Kind::Rest => Vec::new(),
+            Kind::Import => self.imports.iter().map(|import| import.name.as_str()).collect(),
+            _ => [leaf_of(&self.symbol)].into_iter().chain(self.other_names.iter().map(String::as_str)).collect(),
+        }
+    }
+}
+
+impl Outline {
+    pub fn is_lines(&self) -> bool {
+        self.parts.first().is_some_and(|part| part.symbol == WHOLE_FILE)
+    }
+
+    pub fn parts_of<'a>(&'a self, symbol: &str) -> impl Iterator<Item = &'a Part> {
+        self.parts.iter().filter(move |part| part.symbol == symbol)
+    }
+}

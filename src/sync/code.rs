@@ -1,0 +1,279 @@
+//! The operations that change a unit's code: asking the model, merging its answer, and asking again.
+
+use std::sync::Arc;
+
+use super::agenda::Step;
+use super::briefing;
+use super::journal::{Kept, State};
+use super::merge::{self, Merged, Outcome, Problem, Wishes};
+use super::pdd::Slot;
+use super::progress::Progress;
+use super::steps::Stepped;
+use super::unit_sync::{UnitSync, assess};
+use crate::engine::{Assessment, Comparison, Versions};
+use crate::error::{Error, Result};
+use crate::id::Id;
+use crate::judge::{Ask, Certainty};
+use crate::ledger::{self, Fate, Guard, HandEdit};
+use crate::path;
+use crate::source::interface::{self, Gap};
+use crate::source::{Change, Code, Kind, Manner};
+use crate::text::{self, shell_path};
+use crate::verdict::plan::Operation;
+
+/// How often the model is asked again for one generation.
+const RETRIES: usize = 2;
+
+/// What a generation is for.
+struct Task {
+    /// The prompt that the code was built from, with what changed in its includes spelled out.
+    earlier_prompt: String,
+    asks: Vec<Ask>,
+    has_new_context: bool,
+    other_prompts: Vec<String>,
+    /// The gaps in the interface that were there before and that nothing now asks to close.
+    tolerated_gaps: Vec<Gap>,
+}
+
+/// Each change from `old` to `new` as a hand edit.
+pub fn as_edits(old: &Code, new: &Code, fate: Fate) -> Vec<Arc<HandEdit>> {
+    let edit = |change: &Change| HandEdit::new(Id::UNCOMMITTED, change, fate, |_, _| true).map(Arc::new);
+    new.since(old).changes.iter().filter_map(edit).collect()
+}
+
+impl UnitSync<'_> {
+    pub fn code(&self, content: &str) -> Code {
+        Code::of(content, path::extension(&self.unit.code.path))
+    }
+
+    /// Takes what the user saved to the code since it was last seen for a hand edit, and returns it.
+    pub fn notice_saved_code(&mut self) -> Result<Vec<Arc<HandEdit>>> {
+        let file = &self.unit.code.path;
+        let seen = self.journal.known(file);
+        if !self.journal.observe(&self.repo.root, file)? {
+            return Ok(Vec::new());
+        }
+        let [old, new] = [seen, self.journal.known(file)]
+            .map(|version| self.journal.load(&version).map(|bytes| self.code(&text::decode(&bytes))));
+        let edits = as_edits(&old?, &new?, Fate::Open);
+        self.journal.kept.get_or_insert_default().add(&edits);
+        if !edits.is_empty() {
+            self.journal.add_after_generate(Operation::Update);
+        }
+        Ok(edits)
+    }
+
+    /// The edits that a merge must keep.
+    pub fn edits_to_keep(&self, assessment: &Assessment) -> Result<Vec<Arc<HandEdit>>> {
+        let (code, file) = (assessment.versions[1].1, &self.unit.code.path);
+        let Some(ledger) = assessment.facts.whole.as_ref().filter(|ledger| !ledger.is_cut || code.is_none()) else {
+            let error = Error::new("this clone lacks the history that shows which code is hand-written");
+            return Err(error.help(if self.repo.is_shallow() {
+                "run: git fetch --unshallow"
+            } else {
+                "run `pdd-hook explain` on the unit"
+            }));
+        };
+        let mut edits: Vec<_> =
+            ledger.edits.iter().filter(|edit| edit.fate.is_standing() && code.is_some()).cloned().collect();
+        // What is not committed has no other copy.
+        for edit in edits.iter_mut().filter(|edit| edit.commit == Id::UNCOMMITTED && !edit.fate.is_listed()) {
+            Arc::make_mut(edit).fate = Fate::Guarded(Guard::Whole);
+        }
+        if self.is_disputed {
+            let versions = Versions::new(self.repo);
+            edits.extend(as_edits(
+                &*versions.code(assessment.versions[1].0, file)?,
+                &*versions.code(code, file)?,
+                Fate::Guarded(Guard::Whole),
+            ));
+        }
+        Ok(edits)
+    }
+
+    fn task(&self, comparison: &Comparison<'_>, assessment: &Assessment) -> Result<Task> {
+        let (versions, head) = (Versions::new(self.repo), &assessment.facts.head);
+        let (built_from, prompt) = assessment.versions[0];
+        let mut task = Task {
+            earlier_prompt: versions.text(built_from)?.content.clone(),
+            asks: versions.asks(built_from.filter(|_| assessment.versions[1].1.is_some()), prompt)?.to_vec(),
+            has_new_context: !head.changed_includes.is_empty(),
+            other_prompts: Vec::new(),
+            tolerated_gaps: Vec::new(),
+        };
+        // A request can be older than the sync point of a branch that was merged in.
+        for request in &head.ledger.requests {
+            if task.asks.iter().all(|ask| ask.edit.sentences != request.ask.edit.sentences) {
+                task.asks.push(request.ask.clone());
+            }
+        }
+        // pdd expands includes as they are now, so it could not see what changed in them.
+        if let Some(commit) = head.ledger.sync.and_then(|sync| sync.commit.committed()) {
+            let then = self.repo.snapshot(self.repo.commit(commit)?.tree);
+            for file in &head.changed_includes {
+                let (Ok(old), Ok(new)) =
+                    (versions.text(then.file(file)?), versions.text(comparison.head.files.file(file)?))
+                else {
+                    continue;
+                };
+                let change = format!(
+                    "\n% The code was written before this change to the included file {file}:\n{}",
+                    new.patch_since(&old)
+                );
+                task.earlier_prompt.push_str(&briefing::inert(&change));
+                if matches!(path::extension(file), "md" | "txt" | "prompt" | "rst") {
+                    task.asks.extend(Ask::between(&old.content, &new.content));
+                }
+            }
+        }
+        for other in &self.unit.shares_code_with {
+            task.other_prompts.push(versions.text(comparison.head.files.file(other)?)?.content.clone());
+        }
+        let has_other_work = task.has_new_context || !head.ledger.requests.is_empty();
+        let declared = interface::declared(&versions.text(prompt)?.content);
+        for gap in interface::gaps(&declared, &*versions.code(assessment.versions[1].1, &self.unit.code.path)?) {
+            let open = head.gaps.iter().find(|open| open.gap == gap);
+            if assessment.versions[1].1.is_some() && open.is_none_or(|open| open.is_old && has_other_work) {
+                task.tolerated_gaps.push(gap);
+            }
+        }
+        Ok(task)
+    }
+
+    pub fn generate(&mut self) -> Result<Stepped> {
+        let (comparison, assessment) = assess(self.repo, self.unit, None)?;
+        let (file, prompt) = (&self.unit.code.path, self.known(&self.unit.prompt)?);
+        let mut edits = self.edits_to_keep(&assessment)?;
+        if let Some(line) = self.code(&self.known(file)?).unreadable_from() {
+            return Err(Error::new(format!(
+                "it does not parse from line {line}, so its hand edits cannot be told apart"
+            ))
+            .about(file)
+            .help("mend it, and run sync again"));
+        }
+        let task = self.task(&comparison, &assessment)?;
+        let asks: Vec<&Ask> = task.asks.iter().collect();
+        let declared = interface::declared(&prompt);
+        let mut problems = Vec::new();
+        for attempt in 0.. {
+            let notes = briefing::notes(&edits, &Versions::new(self.repo), &problems, attempt)?;
+            let answer = self.ask_for_code(&prompt, &notes, &task.earlier_prompt)?;
+            let saved = self.notice_saved_code()?;
+            if !saved.is_empty() {
+                self.tell(Progress::KeptSave { file });
+            }
+            edits.extend(saved);
+            let user = self.code(&self.known(file)?);
+            let wishes = Wishes {
+                asks: &asks,
+                edits: &edits,
+                is_open_ended: task.has_new_context,
+                other_prompts: &task.other_prompts,
+            };
+            let mut merged = merge::merge(&user, &self.code(&answer), wishes);
+            if merged.problems.is_empty() {
+                let gaps = interface::gaps(&declared, &merged.code).into_iter();
+                merged.problems.extend(gaps.filter(|gap| !task.tolerated_gaps.contains(gap)).map(Problem::Lacks));
+            }
+            if merged.problems.is_empty() {
+                let is_changed = self.take(&user, merged, &edits, &asks)?;
+                return self.check_something_changed(is_changed, &assessment).map(Ok);
+            } else if attempt == RETRIES {
+                return self.hand_over(Operation::Generate, file, &answer, Some(merged)).map(Err);
+            }
+            problems = merged.problems;
+            self.tell(Progress::AskingAgain(&problems));
+        }
+        Ok(Ok(false))
+    }
+
+    fn ask_for_code(&mut self, prompt: &str, notes: &str, earlier_prompt: &str) -> Result<String> {
+        // An answer that came while another branch was checked out is paid for.
+        if let State::Interrupted(answer) = std::mem::replace(&mut self.journal.state, State::Running)
+            && answer.operation == Operation::Generate
+        {
+            return Ok(text::decode(&self.journal.load(&Some(answer.version))?).into_owned());
+        }
+        let mut inputs = Vec::new();
+        if let code @ Some(_) = self.journal.known(&self.unit.code.path) {
+            // pdd refuses an empty file.
+            let earlier = if earlier_prompt.is_empty() { "(not known)\n" } else { earlier_prompt };
+            inputs.extend([(Slot::Code, self.journal.load(&code)?), (Slot::Earlier, earlier.into())]);
+        }
+        inputs.extend((!notes.is_empty()).then(|| (Slot::Prompt, format!("{prompt}{notes}").into_bytes())));
+        let outcome = self.call(Operation::Generate, inputs, None)?;
+        Ok(self.required(&outcome, Slot::Code, Operation::Generate)?.to_owned())
+    }
+
+    fn check_something_changed(&self, is_changed: bool, assessment: &Assessment) -> Result<bool> {
+        let head = &assessment.facts.head;
+        let is_firm = head.ledger.requests.iter().any(|request| request.certainty > Certainty::Doubtful);
+        if !is_changed && (is_firm || self.is_disputed) {
+            let help = format!(
+                "if the code already does what the prompt says: pdd-hook accept {} --reason \"...\"",
+                shell_path(&self.unit.prompt)
+            );
+            return Err(Error::new("pdd generate left the code as it was").help(help));
+        }
+        Ok(is_changed)
+    }
+
+    /// A repair that cannot be merged is set aside, since the run that follows shows whether it was needed.
+    pub fn take_repaired_code(&mut self, answer: &str) -> Result<bool> {
+        let file = &self.unit.code.path;
+        let mut edits = self.notice_saved_code()?;
+        edits.extend(self.edits_to_keep(&assess(self.repo, self.unit, None)?.1)?);
+        let user = self.code(&self.known(file)?);
+        let merged = merge::merge(
+            &user,
+            &self.code(answer),
+            Wishes { asks: &[], edits: &edits, is_open_ended: true, other_prompts: &[] },
+        );
+        if merged.problems.is_empty() && user.unreadable_from().is_none() {
+            return self.take(&user, merged, &edits, &[]);
+        }
+        self.set_aside(file, answer).map(|()| false)
+    }
+
+    /// Stages merged code, and the steps that it calls for. Tells whether it differs from the user's.
+    pub fn take(&mut self, user: &Code, merged: Merged, edits: &[Arc<HandEdit>], asks: &[&Ask]) -> Result<bool> {
+        let changes = Change::all(user.outline(), merged.code.outline());
+        let (left, _) = ledger::drops(edits, &changes, asks);
+        let earlier = self.journal.kept.take().unwrap_or_default();
+        let put_back_before = earlier.put_back.len();
+        let mut kept = Kept { retired: earlier.retired, put_back: earlier.put_back, ..Kept::of(&left) };
+        for (symbol, outcome) in &merged.outcomes {
+            match outcome {
+                Outcome::Retired => kept.retired.push(symbol.clone()),
+                Outcome::PutBack
+                    if !kept.put_back.contains(symbol)
+                        && left.iter().any(|edit| edit.symbol == *symbol && edit.fate.is_unrecorded()) =>
+                {
+                    kept.put_back.push(symbol.clone())
+                }
+                _ => {}
+            }
+        }
+        if kept.put_back.len() > put_back_before {
+            self.journal.add_after_generate(Operation::Update);
+        }
+        self.journal.kept = Some(kept);
+        self.outcomes.extend(merged.outcomes);
+
+        let is_new_behaviour = asks.iter().any(|ask| ask.edit.manner != Manner::Removed)
+            && changes.iter().any(|change| change.kind == Kind::Function && change.added().next().is_some());
+        if is_new_behaviour
+            && self.journal.steps.contains(&Step::RunTests)
+            && !self.journal.is_due(Operation::Test)
+            && !self.tests().is_empty()
+        {
+            self.journal.steps.insert(self.journal.steps.len() - 1, Step::Pdd(Operation::Test));
+        }
+        let file = &self.unit.code.path;
+        let is_changed = merged.code.content() != user.content() || self.journal.known(file).is_none();
+        if is_changed {
+            self.stage(file, merged.code.content())?;
+        }
+        Ok(is_changed)
+    }
+}

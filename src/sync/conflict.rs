@@ -1,0 +1,180 @@
+//! An answer that needs a person: handing it over, and taking what they decide.
+
+use rustc_hash::FxHashSet;
+
+use super::agenda::Step;
+use super::journal::{Answer, Journal, State};
+use super::merge::{self, MARKERS, Merged, Outcome};
+use super::progress::{Ending, Resolution};
+use super::unit_sync::{UnitSync, assess};
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::id::Id;
+use crate::ledger::{self, Fate, HandEdit};
+use crate::source::{Change, Code, Pair};
+use crate::verdict::plan::Operation;
+use crate::{files, text};
+
+/// The file with conflict markers, beside the user's.
+fn conflict_file(file: &str) -> String {
+    format!("{file}.conflict")
+}
+
+/// Removes the conflict file of a sync that is given up, unless the user has begun to resolve it.
+pub fn remove_if_unedited(repo: &Repo, journal: &Journal) -> Result<()> {
+    let State::Unmerged(answer) = &journal.state else { return Ok(()) };
+    let file = conflict_file(&answer.file);
+    if super::journal::version_on_disk(&repo.root, &file) == journal.known(&file) {
+        files::remove(&files::inside(&repo.root, &file)?)?;
+    }
+    Ok(())
+}
+
+impl UnitSync<'_> {
+    pub fn hand_over(
+        &mut self,
+        operation: Operation,
+        file: &str,
+        answer: &str,
+        merged: Option<Merged>,
+    ) -> Result<Ending> {
+        let answer = Answer { operation, file: file.to_owned(), version: self.journal.store(answer.as_bytes())? };
+        self.journal.state = State::Unmerged(answer.clone());
+        if let Some(merged) = merged.as_ref().filter(|merged| merged.code.content().contains(MARKERS[0])) {
+            self.journal.observe(&self.repo.root, &conflict_file(file))?;
+            self.journal.stage(&conflict_file(file), Some(merged.code.content().as_bytes()))?;
+            self.journal.commit(&self.repo.root)?;
+            files::copy_permissions(&self.repo.root.join(file), &self.repo.root.join(conflict_file(file)));
+        }
+        self.waiting(&answer, merged.map(|merged| merged.problems).unwrap_or_default())
+    }
+
+    fn waiting(&self, answer: &Answer, problems: Vec<merge::Problem>) -> Result<Ending> {
+        let generated = self.journal.show(&answer.file, &self.journal.load(&Some(answer.version.clone()))?)?;
+        let conflict_file = Some(conflict_file(&answer.file)).filter(|file| self.repo.root.join(file).is_file());
+        Ok(Ending::Unmerged {
+            operation: answer.operation,
+            file: answer.file.clone(),
+            problems,
+            generated,
+            conflict_file,
+        })
+    }
+
+    /// Takes the user's decision about an answer that is waiting. `Some` if they have yet to make one.
+    pub fn settle_conflict(&mut self, resolution: Option<Resolution>) -> Result<Option<Ending>> {
+        let State::Unmerged(answer) = self.journal.state.clone() else { return Ok(None) };
+        let (root, file, marked) = (&self.repo.root, &answer.file, conflict_file(&answer.file));
+        let Some(resolution) = resolution else {
+            // Markers are the user's to resolve. Any other answer was of no use, so the model is asked anew.
+            if root.join(&marked).is_file() {
+                return self.waiting(&answer, Vec::new()).map(Some);
+            }
+            self.journal.state = State::Running;
+            return Ok(None);
+        };
+        let generated = text::decode(&self.journal.load(&Some(answer.version.clone()))?).into_owned();
+        let own = self.known(file)?;
+        let was_edited_in_place = self.journal.observe(root, file)?;
+        let resolved = match resolution {
+            Resolution::TakeGenerated => merge::styled_like(&generated, &own),
+            Resolution::Continue => self.resolved_text(file, was_edited_in_place)?,
+        };
+        if *file == self.unit.code.path {
+            self.take_resolved_code(&self.code(&own), &self.code(&generated), self.code(&resolved))?;
+        } else {
+            self.stage(file, &resolved)?;
+        }
+        self.journal.observe(root, &marked)?;
+        self.journal.stage(&marked, None)?;
+        self.journal.state = State::Running;
+        self.journal.finish(Step::Pdd(answer.operation));
+        self.journal.commit(root)?;
+        // The conflict file was ours, so `restore` does not bring it back.
+        self.journal.before.remove(&marked);
+        Ok(None)
+    }
+
+    /// The conflict file once its markers are gone, or the user's own file if they merged in there.
+    fn resolved_text(&self, file: &str, was_edited_in_place: bool) -> Result<String> {
+        let marked = conflict_file(file);
+        let on_disk = super::journal::version_on_disk(&self.repo.root, &marked);
+        let is_marked_edited = on_disk.is_some() && on_disk != self.journal.known(&marked);
+        let (source, resolved) = match (is_marked_edited, was_edited_in_place) {
+            (_, false) if on_disk.is_some() => {
+                (&*marked, text::decode(&files::read(&self.repo.root.join(&marked))?.unwrap_or_default()).into_owned())
+            }
+            (true, true) if on_disk != self.journal.known(file) => {
+                return Err(Error::new(format!("both {file} and {marked} were edited"))
+                    .help(format!("bring all into {file}, and remove {marked}")));
+            }
+            (_, true) => (file, self.known(file)?),
+            (_, false) => {
+                return Err(
+                    Error::new(format!("{file} is as it was")).help("merge the generated version into it first")
+                );
+            }
+        };
+        let is_marker = |line: &str| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ");
+        if let Some(at) = resolved.lines().position(is_marker) {
+            return Err(Error::new(format!("line {} is still a conflict marker", at + 1)).about(source));
+        }
+        let code = self.code(&resolved);
+        let is_code = file == self.unit.code.path;
+        if let Some(line) = code.unreadable_from().filter(|_| is_code) {
+            return Err(Error::new(format!("it does not parse from line {line}")).about(source));
+        }
+        Ok(resolved)
+    }
+
+    /// What the user dropped is retired, and what they wrote anew is a hand edit.
+    fn take_resolved_code(&mut self, own: &Code, generated: &Code, resolved: Code) -> Result<()> {
+        let assessment = assess(self.repo, self.unit, None)?.1;
+        let mut edits = self.edits_to_keep(&assessment)?;
+        // If they merged in place, the ledger has taken all that they brought over for their own.
+        let known: FxHashSet<u64> =
+            generated.outline().parts.iter().flat_map(|part| part.code()).map(|statement| statement.form).collect();
+        let earlier_ids: FxHashSet<u64> =
+            own.outline().parts.iter().flat_map(|part| part.code()).map(|statement| statement.id).collect();
+        edits.retain(|edit| {
+            edit.commit != Id::UNCOMMITTED
+                || edit.places.iter().flat_map(|place| &place.standing).all(|id| earlier_ids.contains(id))
+        });
+        let changes = Change::all(own.outline(), resolved.outline());
+        let mut outcomes: Vec<_> = changes.iter().map(|change| (change.symbol.clone(), Outcome::Taken)).collect();
+        let kept = self.journal.kept.clone().unwrap_or_default();
+        let gave_up = |symbol: &String, ids: &[String]| {
+            let removed = changes
+                .iter()
+                .filter(|change| change.old_symbol == *symbol)
+                .flat_map(|change| change.hunks.iter().flat_map(|hunk| &hunk.pairs));
+            removed
+                .flat_map(|pair| pair.old.iter().chain(&pair.new))
+                .any(|statement| ids.contains(&crate::project::sync_record::SyncRecord::short(statement.id)))
+        };
+        let dropped = ledger::drops(&edits, &changes, &[])
+            .1
+            .into_iter()
+            .filter(|drop| drop.edit.fate.is_listed())
+            .map(|drop| drop.edit.symbol.clone());
+        let given_up = kept
+            .symbols
+            .iter()
+            .filter(|(symbol, record)| gave_up(symbol, &record.hand_edits))
+            .map(|(symbol, _)| symbol.clone());
+        outcomes.extend(dropped.chain(given_up).map(|symbol| (symbol, Outcome::Retired)));
+
+        let is_by_hand = |_, pair: &Pair| pair.new.as_ref().is_some_and(|new| !known.contains(&new.form));
+        let by_hand: Vec<_> = changes
+            .iter()
+            .filter_map(|change| HandEdit::new(Id::UNCOMMITTED, change, Fate::Open, is_by_hand))
+            .map(Into::into)
+            .collect();
+        self.take(own, Merged { code: resolved, outcomes, problems: Vec::new() }, &edits, &[])?;
+        self.journal.kept.get_or_insert_default().add(&by_hand);
+        if !by_hand.is_empty() {
+            self.journal.add_after_generate(Operation::Update);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,194 @@
+//! Merges an answer, checks the result, and says what is wrong with it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::choices::{Choice, Choices, Outcome, Wishes};
+use super::compose::{Composed, Composer, forms_of, top_level};
+use super::needs::{Names, needed_by};
+use super::sheet::Sheet;
+use crate::judge;
+use crate::source::interface::Gap;
+use crate::source::{Change, Code, Extent, Kind, Outline};
+
+/// Each round mends one kind of flaw that parsing the result shows.
+const ROUNDS: usize = 6;
+
+pub struct Merged {
+    /// With conflict markers, if there is a clash.
+    pub code: Code,
+    pub outcomes: Vec<(String, Outcome)>,
+    pub problems: Vec<Problem>,
+}
+
+/// Why an answer cannot be used.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Problem {
+    DoesNotParse {
+        line: u32,
+    },
+    /// A request asks for this function, or the interface declares it.
+    Lacks(Gap),
+    BreaksSignature(String),
+    /// A hand edit and the model's change are in the same statements of this symbol.
+    Clash(String),
+}
+
+impl Merged {
+    pub fn has_clash(&self) -> bool {
+        self.problems.iter().any(|problem| matches!(problem, Problem::Clash(_)))
+    }
+}
+
+/// The first syntax error of `code`, unless the grammar stumbles as often over the user's own file.
+fn syntax_error(code: &Code, user: &Code) -> Option<u32> {
+    let errors = &code.outline().errors;
+    code.unreadable_from().or(errors.last().copied().filter(|_| errors.len() > user.outline().errors.len()))
+}
+
+pub fn merge(user: &Code, answer: &Code, wishes: Wishes<'_>) -> Merged {
+    if let Some(line) = syntax_error(answer, user) {
+        return unusable(user, line);
+    }
+    let changes = Change::all(user.outline(), answer.outline());
+    let choices = Choices::new(user, answer, &changes, wishes);
+    let mut merged = put_together(user, answer, &choices, false);
+    merged.problems.extend(choices.broken.iter().cloned().map(Problem::BreaksSignature));
+    if merged.has_clash() {
+        return merged;
+    }
+    for name in wishes.asks.iter().filter_map(|ask| ask.function_to_define()) {
+        if !judge::has_name(merged.code.content(), name) {
+            merged.problems.push(Problem::Lacks(Gap { symbol: name.to_owned(), parameter: None }));
+        }
+    }
+    // Whatever the merge made of it, no edit may be gone that nobody gave up.
+    let taken = Change::all(user.outline(), merged.code.outline());
+    for drop in crate::ledger::drops(wishes.edits, &taken, wishes.asks).1 {
+        let was_given_up = choices.outcomes.contains(&(drop.edit.symbol.clone(), Outcome::Retired));
+        if drop.edit.fate.is_listed() && !drop.is_asked_for && !was_given_up {
+            merged.problems.push(Problem::Clash(drop.edit.symbol.clone()));
+        }
+    }
+    merged.outcomes.extend(
+        taken.iter().filter(|change| change.kind != Kind::Import).map(|change| (change.symbol.clone(), Outcome::Taken)),
+    );
+    merged
+}
+
+/// The user's file with the symbols that only the answer has.
+pub fn add_to(user: &Code, answer: &Code) -> Merged {
+    if let Some(line) = syntax_error(answer, user).or(user.unreadable_from()) {
+        return unusable(user, line);
+    }
+    let mut changes = Change::all(user.outline(), answer.outline());
+    changes.retain(|change| change.symbol == change.old_symbol || change.extent == Extent::Edited);
+    put_together(user, answer, &Choices::only_additions(user, &changes), true)
+}
+
+fn unusable(user: &Code, line: u32) -> Merged {
+    Merged {
+        code: user.with(user.content().to_owned()),
+        outcomes: Vec::new(),
+        problems: vec![Problem::DoesNotParse { line }],
+    }
+}
+
+fn put_together(user: &Code, answer: &Code, choices: &Choices, only_adds: bool) -> Merged {
+    let (user_sheet, model_sheet) = (Sheet::new(user), Sheet::new(answer));
+    let (in_user, in_answer) = (Names::of(user.outline()), Names::of(answer.outline()));
+    let (mut needed, mut unneeded, mut unmixable) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    let mut round = 0;
+    loop {
+        let composer = Composer {
+            user: &user_sheet,
+            model: &model_sheet,
+            choices,
+            needed: &needed,
+            unneeded: &unneeded,
+            unmixable: &unmixable,
+            only_adds,
+        };
+        let Composed { text, forms, clashes } = composer.compose();
+        let code = user.with(text);
+        let mut problems: Vec<Problem> = clashes.into_iter().map(Problem::Clash).collect();
+        let learned = needed.len() + unneeded.len() + unmixable.len();
+        if problems.is_empty() {
+            let garbled = garbled(&forms, code.outline());
+            if code.unreadable_from().is_some() {
+                let is_mixed = |choice: &Choice| *choice != Choice::Users;
+                unmixable.extend(
+                    choices
+                        .by_symbol
+                        .iter()
+                        .filter(|(_, choice)| is_mixed(choice))
+                        .map(|(symbol, _)| top_level(symbol).to_owned()),
+                );
+            } else {
+                unmixable.extend(garbled.iter().map(|symbol| top_level(symbol).to_owned()));
+                let in_result = Names::of(code.outline());
+                let is_lacking = |name: &&&str| in_user.defined.contains(**name) && !in_result.defined.contains(**name);
+                add_with_helpers(
+                    in_result.used.iter().filter(is_lacking).copied(),
+                    user.outline(),
+                    &in_result,
+                    &mut needed,
+                );
+                for part in answer
+                    .outline()
+                    .parts
+                    .iter()
+                    .filter(|part| !part.is_public && !part.symbol.contains('.') || part.kind == Kind::Import)
+                {
+                    let was_for_what_is_left_out = |name: &&str| {
+                        !in_user.defined.contains(name)
+                            && in_answer.used.contains(name)
+                            && !in_result.used.contains(name)
+                    };
+                    unneeded.extend(part.names().into_iter().filter(was_for_what_is_left_out).map(str::to_owned));
+                }
+            }
+            let error = syntax_error(&code, user).or(garbled.first().map(|_| 1));
+            problems.extend(error.map(|line| Problem::DoesNotParse { line }));
+        }
+        round += 1;
+        if round == ROUNDS || learned == needed.len() + unneeded.len() + unmixable.len() {
+            return Merged { code, outcomes: choices.outcomes.clone(), problems };
+        }
+    }
+}
+
+/// The symbols that did not parse as the statements that they were put together from.
+fn garbled<'a>(expected: &'a FxHashMap<String, Vec<(u64, u32)>>, outline: &Outline) -> Vec<&'a String> {
+    if outline.is_lines() {
+        return Vec::new();
+    }
+    let mut found: FxHashMap<&str, Vec<(u64, u32)>> = FxHashMap::default();
+    for part in &outline.parts {
+        found.entry(&part.symbol).or_default().extend(forms_of(part));
+    }
+    let differs = |(symbol, forms): &(&String, &Vec<(u64, u32)>)| {
+        found.get(symbol.as_str()).map_or(&[][..], Vec::as_slice) != *forms
+    };
+    expected.iter().filter(differs).map(|(symbol, _)| symbol).collect()
+}
+
+/// Adds the names, and those that their definitions in the user's file need in turn.
+fn add_with_helpers<'a>(
+    names: impl Iterator<Item = &'a str>,
+    user: &'a Outline,
+    in_result: &Names<'_>,
+    needed: &mut FxHashSet<String>,
+) {
+    let mut pending: Vec<&str> = names.collect();
+    let mut definitions: FxHashMap<&str, Vec<&crate::source::Part>> = FxHashMap::default();
+    for part in user.parts.iter().filter(|_| !pending.is_empty()) {
+        part.names().into_iter().for_each(|name| definitions.entry(name).or_default().push(part));
+    }
+    while let Some(name) = pending.pop() {
+        if let Some(parts) = definitions.get(name).filter(|_| !in_result.defined.contains(name))
+            && needed.insert(name.to_owned())
+        {
+            pending.extend(parts.iter().flat_map(|part| needed_by(part)));
+        }
+    }
+}

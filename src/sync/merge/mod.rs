@@ -1,0 +1,17 @@
+//! Merges a model's answer into the user's file, symbol by symbol. No I/O.
+//!
+//! The model's changes in substance are taken, unless that costs the user something that they did not ask to give up.
+
+mod answer;
+mod choices;
+mod compose;
+mod needs;
+mod rewind;
+mod sheet;
+mod statements;
+
+pub use answer::{Merged, Problem, add_to, merge};
+pub use choices::{Outcome, Wishes};
+pub use rewind::rewind;
+pub use sheet::styled_like;
+pub use statements::MARKERS;

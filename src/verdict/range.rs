@@ -1,0 +1,77 @@
+//! What the commits of a change did to the hand edits. A range is judged on its net change.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::facts::Facts;
+use crate::id::Id;
+use crate::ledger::{Basis, Fate, HandEdit, Retirement};
+
+/// The commits that the head has and the base lacks.
+#[derive(Default)]
+pub struct Range {
+    pub commits: FxHashSet<Id>,
+    /// Those of them on the head's first-parent line.
+    pub mainline: FxHashSet<Id>,
+}
+
+#[derive(Default)]
+pub(super) struct Events {
+    /// The edits that the change wipes out.
+    pub lost: Vec<Arc<HandEdit>>,
+    /// Those that it makes and loses again, which its net change does not show.
+    pub dropped_inside: Vec<Arc<HandEdit>>,
+    /// Those that it makes, and that a later co-edit of its own passes over.
+    pub passed_over: Vec<Arc<HandEdit>>,
+}
+
+impl Range {
+    pub(super) fn events(&self, facts: &Facts) -> Events {
+        let mut events = Events::default();
+        let Some(whole) = &facts.whole else { return events };
+        let is_settled_inside = facts
+            .head
+            .ledger
+            .sync
+            .is_some_and(|sync| sync.basis != Basis::Agreed && self.commits.contains(&sync.commit));
+        for edit in &whole.edits {
+            let is_made_inside = self.commits.contains(&edit.commit);
+            match edit.fate {
+                Fate::Lost(loss) if self.commits.contains(&loss.commit) => {
+                    let drops_the_other_side = loss.is_by_merge && self.mainline.contains(&loss.commit);
+                    let list = if is_made_inside && !drops_the_other_side {
+                        &mut events.dropped_inside
+                    } else {
+                        &mut events.lost
+                    };
+                    list.push(edit.clone());
+                }
+                Fate::Waived { basis: Basis::Agreed, .. } if is_made_inside && !is_settled_inside => {
+                    events.passed_over.push(edit.clone())
+                }
+                _ => {}
+            }
+        }
+        // Committing the code before the prompt must not make a regeneration pass for a deliberate rework.
+        let is_accepted = facts
+            .head
+            .ledger
+            .sync
+            .is_some_and(|sync| sync.basis.is_acceptance() && self.commits.contains(&sync.commit));
+        let replaced: FxHashSet<_> = whole
+            .edits
+            .iter()
+            .filter(|edit| edit.fate == Fate::Retired(Retirement::Replaced))
+            .map(|edit| edit.identity())
+            .collect();
+        for edit in facts.squashed.iter().filter(|_| !is_accepted).flat_map(|squashed| &squashed.edits) {
+            if matches!(edit.fate, Fate::Lost(loss) if self.commits.contains(&loss.commit))
+                && replaced.contains(&edit.identity())
+            {
+                events.lost.push(edit.clone());
+            }
+        }
+        events
+    }
+}
