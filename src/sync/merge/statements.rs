@@ -185,14 +185,12 @@ impl Merge<'_> {
                 let is_alone = item.user.is_none() || item.model.is_none();
                 while openers.pop_if(|(depth, ..)| *depth > statement.depth).is_some() {}
                 let opener = openers.pop_if(|(depth, ..)| *depth == statement.depth);
-                if statement.role == Role::Closer
-                    && opener.is_some_and(|(_, side, was_alone)| side == Side::User && was_alone == is_alone)
-                {
-                    item.side = Side::User;
-                } else if !from_model
+                let closes_kept_block = statement.role == Role::Closer
+                    && opener.is_some_and(|(_, side, was_alone)| side == Side::User && was_alone == is_alone);
+                let is_inside_kept_block = !from_model
                     && is_alone
-                    && openers.last().is_some_and(|(_, side, was_alone)| *side == Side::User && *was_alone)
-                {
+                    && openers.last().is_some_and(|(_, side, was_alone)| *side == Side::User && *was_alone);
+                if closes_kept_block || is_inside_kept_block {
                     item.side = Side::User;
                 }
                 openers.push((statement.depth, item.side, is_alone));
