@@ -5,9 +5,9 @@ use super::{Exit, working_tree};
 use crate::engine::{self, Comparison, Detail, Question, Scope};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::install::{Found, HOOKS, Hooks};
+use crate::install::{Agent, AgentSettings, Found, HOOKS, Hooks, Wiring};
 use crate::project::settings;
-use crate::report::text::colour;
+use crate::report::text::{colour, setup};
 use crate::sync::{lock, pdd};
 use crate::text::{count, printable, shell_path};
 use crate::verdict::plan::{Level, Status};
@@ -26,6 +26,7 @@ fn item(level: Level, finding: String, fix: impl Into<Option<String>>) -> Item {
 
 pub fn run(repo: &mut Repo) -> Result<Exit> {
     let mut items = hooks(repo);
+    items.extend(agents(repo));
     items.push(match pdd::locate(&repo.root) {
         Ok(program) => item(Level::Fine, format!("pdd is {}", program.display()), None),
         Err(error) => item(Level::Drift, format!("{error}; only `sync` needs it"), error.help),
@@ -82,6 +83,35 @@ fn hooks(repo: &Repo) -> Vec<Item> {
     };
     let warnings = hooks.warnings().into_iter().map(|warning| item(Level::Drift, warning.finding, warning.fix));
     HOOKS.map(inspect).into_iter().chain(warnings).collect()
+}
+
+fn agents(repo: &Repo) -> Vec<Item> {
+    let mut items = Vec::new();
+    let mut is_used = false;
+    for agent in Agent::ALL {
+        let (name, file) = (agent.name(), agent.file());
+        let wiring = match AgentSettings::read(repo, agent) {
+            Ok(settings) => settings.wiring(),
+            Err(error) => {
+                items.push(item(Level::Drift, error.message, format!("correct it, so that {name} can read its hooks")));
+                continue;
+            }
+        };
+        is_used |= wiring != Wiring::Absent;
+        let install = format!("pdd-hook install --agent {name}");
+        items.push(match wiring {
+            Wiring::Absent => continue,
+            Wiring::Incomplete => item(Level::Conflict, format!("{file} lacks some of our hooks"), install),
+            Wiring::Disabled => {
+                item(Level::Conflict, format!("{file} turns all hooks off"), "remove `disableAllHooks`".to_owned())
+            }
+            Wiring::Complete => item(Level::Fine, format!("{name} runs pdd-hook, by {file}"), None),
+        });
+    }
+    if is_used && which::which("pdd-hook").is_err() {
+        items.push(item(Level::Conflict, setup::NOT_ON_PATH.to_owned(), "add its folder to PATH".to_owned()));
+    }
+    items
 }
 
 fn project(comparison: &Comparison<'_>) -> Result<Vec<Item>> {

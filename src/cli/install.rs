@@ -1,15 +1,41 @@
 use super::Exit;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::install::Hooks;
+use crate::install::{Agent, AgentSettings, Hooks};
+use crate::report::text::setup as words;
 use crate::terminal;
 
-pub fn install(repo: &mut Repo) -> Result<Exit> {
-    Hooks::of(repo)?.install()?.iter().for_each(terminal::say);
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Edit this coding agent's project file instead; several may be named
+    #[arg(long = "agent", value_name = "AGENT", value_delimiter = ',', ignore_case = true)]
+    agents: Vec<Agent>,
+}
+
+pub fn install(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
+    if arguments.agents.is_empty() {
+        Hooks::of(repo)?.install()?.iter().for_each(terminal::say);
+        return Ok(Exit::Passed);
+    }
+    repo.common_dir()?;
+    for &agent in &arguments.agents {
+        let is_new = AgentSettings::read(repo, agent)?.install()?;
+        words::agent_installed(agent, is_new).iter().for_each(terminal::say);
+    }
+    if which::which("pdd-hook").is_err() {
+        terminal::warn(words::NOT_ON_PATH);
+    }
     Ok(Exit::Passed)
 }
 
-pub fn uninstall(repo: &mut Repo) -> Result<Exit> {
+pub fn uninstall(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
+    for &agent in &arguments.agents {
+        let was_there = AgentSettings::read(repo, agent)?.uninstall()?;
+        terminal::say(words::agent_uninstalled(agent, was_there));
+    }
+    if !arguments.agents.is_empty() {
+        return Ok(Exit::Passed);
+    }
     let removed = Hooks::of(repo)?.uninstall()?;
     if removed.is_empty() {
         terminal::say("no hook of pdd-hook is installed here");

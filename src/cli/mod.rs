@@ -2,6 +2,7 @@
 
 mod accept;
 mod action;
+mod agent;
 mod check;
 mod doctor;
 mod explain;
@@ -38,9 +39,9 @@ enum Exit {
 #[command(name = "pdd-hook", version)]
 enum Command {
     /// Install the pre-commit, post-merge and post-rewrite hooks; existing hooks keep running
-    Install,
+    Install(install::Arguments),
     /// Remove the hooks, and put back those that were there before
-    Uninstall,
+    Uninstall(install::Arguments),
     /// Check the installation, the mappings and the locks
     Doctor,
     /// Say which units need which operation; by default, the working tree against HEAD
@@ -57,6 +58,8 @@ enum Command {
     Log(log::Arguments),
     /// What git calls
     Hook(hook::Arguments),
+    /// What a coding agent calls, with its event on standard input
+    Agent(agent::Arguments),
     /// What action.yml calls
     Action,
     /// Print the JSON Schema of the plan
@@ -69,8 +72,8 @@ pub fn main() -> ExitCode {
     start_tracing();
     let passed = |()| Exit::Passed;
     let outcome = match Command::parse() {
-        Command::Install => with_repo(install::install),
-        Command::Uninstall => with_repo(install::uninstall),
+        Command::Install(arguments) => with_repo(|repo| install::install(repo, &arguments)),
+        Command::Uninstall(arguments) => with_repo(|repo| install::uninstall(repo, &arguments)),
         Command::Doctor => with_repo(doctor::run),
         Command::Check(arguments) => with_repo(|repo| check::run(repo, &arguments)),
         Command::Explain(arguments) => with_repo(|repo| explain::run(repo, &arguments)),
@@ -80,6 +83,7 @@ pub fn main() -> ExitCode {
         Command::Action => with_repo(action::run).inspect_err(action::annotate_failure),
         Command::Log(arguments) => with_repo(|repo| log::run(repo, &arguments)),
         Command::Hook(arguments) => Ok(hook::run(&arguments)),
+        Command::Agent(arguments) => Ok(agent::run(&arguments)),
         Command::Schema => report::schema().and_then(|schema| terminal::print(&schema)).map(passed),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -149,13 +149,23 @@ impl Head {
 
 impl<'r> Comparison<'r> {
     pub fn new(repo: &'r Repo, kind: Head) -> Result<Self> {
+        Self::between(repo, if let Head::Range { base, .. } = kind { base } else { None }, kind)
+    }
+
+    /// The working tree, and the commits that lead to it from an ancestor of HEAD.
+    pub fn since(repo: &'r Repo, ancestor: Option<Id>) -> Result<Self> {
+        Self::between(repo, ancestor, Head::WorkingTree)
+    }
+
+    /// What is not committed has HEAD as its base, unless another is given.
+    fn between(repo: &'r Repo, base: Option<Id>, kind: Head) -> Result<Self> {
         let commit = match kind {
             Head::WorkingTree => Arc::new(repo.working_tree(&[])?),
             Head::Staged => Arc::new(repo.staged()?),
             Head::Range { head, .. } => repo.commit(head)?,
         };
-        let base =
-            View::of(repo, if let Head::Range { base, .. } = kind { base } else { commit.parents.first().copied() })?;
+        let parent = commit.parents.first().copied().filter(|_| commit.id.committed().is_none());
+        let base = View::of(repo, base.or(parent))?;
         let (mut head, mut changes) = base.then(commit)?;
         if kind == Head::WorkingTree {
             let hidden = head.hidden_files()?;
@@ -168,6 +178,9 @@ impl<'r> Comparison<'r> {
         let tips = head.commit.id.committed().map_or_else(|| other_sides.to_vec(), |id| vec![id]);
         let mut range = Range::default();
         range.commits.insert(head.commit.id);
+        if let Some((base, parent)) = base.commit.id.committed().zip(parent).filter(|(base, parent)| base != parent) {
+            range.commits.extend(&repo.fork(base, parent)?.only_theirs);
+        }
         let mut merged_in = Vec::new();
         for tip in tips {
             if let Some(base) = base.commit.id.committed() {

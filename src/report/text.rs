@@ -1,5 +1,8 @@
 //! The plan for a person in a hurry: worst first, each cause once, and the command to run.
 
+pub mod agent;
+pub mod setup;
+
 use std::cmp::Reverse;
 use std::fmt::Write;
 
@@ -8,7 +11,7 @@ use anstyle::{AnsiColor, Style};
 use super::findings::{self, Audience, Finding};
 use super::reasons::accept_command;
 use crate::text::{count, printable, some_of};
-use crate::verdict::plan::{Level, Operation, Plan, Status, UnitPlan};
+use crate::verdict::plan::{Level, LostEdit, Operation, Plan, Status, UnitPlan};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -141,28 +144,28 @@ fn write_finding(
     }
 }
 
-/// What there is to know about one unit besides the cause, as plain lines.
-pub fn details(unit: &UnitPlan) -> Vec<String> {
+/// The lines that these edits had made. `names_each` puts the symbol and the commit above each edit's.
+fn lost_lines(edits: &[LostEdit], names_each: bool) -> Vec<String> {
     let mut lines = Vec::new();
-    for lost in unit.lost_edits.iter().take(LOST_EDITS_SHOWN) {
+    for lost in edits.iter().take(LOST_EDITS_SHOWN) {
         let sign = if lost.was_removal { '+' } else { '-' };
         lines.extend(
-            lost.commit
-                .as_ref()
-                .filter(|_| unit.lost_edits.len() > 1)
-                .map(|commit| format!("{}, from {commit}:", lost.symbol)),
+            lost.commit.as_ref().filter(|_| names_each).map(|commit| format!("{}, from {commit}:", lost.symbol)),
         );
         lines.extend(lost.lines.iter().take(LOST_LINES_SHOWN).map(|line| format!("  {sign} {line}")));
-        lines.extend(
-            lost.lines
-                .len()
-                .checked_sub(LOST_LINES_SHOWN + 1)
-                .map(|more| format!("  and {}", count(more + 1, "more line"))),
-        );
+        if lost.lines.len() > LOST_LINES_SHOWN {
+            lines.push(format!("  and {}", count(lost.lines.len() - LOST_LINES_SHOWN, "more line")));
+        }
     }
-    if unit.lost_edits.len() > LOST_EDITS_SHOWN {
-        lines.push(format!("and {}", count(unit.lost_edits.len() - LOST_EDITS_SHOWN, "more edit")));
+    if edits.len() > LOST_EDITS_SHOWN {
+        lines.push(format!("and {}", count(edits.len() - LOST_EDITS_SHOWN, "more edit")));
     }
+    lines
+}
+
+/// What there is to know about one unit besides the cause, as plain lines.
+pub fn details(unit: &UnitPlan) -> Vec<String> {
+    let mut lines = lost_lines(&unit.lost_edits, unit.lost_edits.len() > 1);
     if unit.next_operation == Operation::Generate {
         lines.extend(unit.preservation_notes.iter().cloned());
     }
