@@ -11,7 +11,7 @@ use crate::judge::Ask;
 use crate::ledger::{self, Arrival, HandEdit, Ledger, Need, Presence, Stamp, Step, Writer};
 use crate::project::fingerprint::{self, Fingerprint};
 use crate::project::sync_record::SyncRecord;
-use crate::source::{Change, Difference};
+use crate::source::{Change, Difference, Manner, Role, interface, leaf_of};
 
 /// How far back a ledger goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -148,6 +148,7 @@ impl Taking<'_> {
         }
         if from.code != to.code && to.code.is_some() {
             self.add_other_prompts(&mut step)?;
+            self.add_fulfilled_declarations(&mut step)?;
             let changes = from.code.map(|_| &step.difference.changes[..]);
             (step.moved_out, step.moved_in) = self.past.moves(changes)?;
         }
@@ -175,6 +176,28 @@ impl Taking<'_> {
             }
         }
         Ok(Some(Arrival::First))
+    }
+
+    /// A name or parameter that the interface declared and the code lacked was an open request.
+    fn add_fulfilled_declarations(&self, step: &mut Step<'_>) -> Result<()> {
+        let (versions, file) = (self.timeline.versions, &self.point.at.track.code);
+        let has_new_header = |change: &&Change| change.added().any(|statement| statement.role == Role::Header);
+        let changes = step.difference.changes.iter().filter(has_new_header);
+        let names: Vec<&str> = changes.map(|change| leaf_of(&change.symbol)).collect();
+        if names.is_empty() {
+            return Ok(());
+        }
+        let mut declared = interface::declared(&versions.text(step.earlier_prompt)?.content);
+        declared.retain(|declared| names.contains(&leaf_of(&declared.name)));
+        let mut closed = interface::gaps(&declared, &*versions.code(step.earlier_code, file)?);
+        if !closed.is_empty() {
+            let left = interface::gaps(&declared, &*versions.code(step.code, file)?);
+            closed.retain(|gap| !left.contains(gap));
+            let is_fulfilled =
+                |ask: &&Ask| ask.edit.manner == Manner::Declared && closed.iter().any(|gap| ask.concerns(&gap.symbol));
+            step.asks_of_others.extend(versions.asks(None, step.earlier_prompt)?.iter().filter(is_fulfilled).cloned());
+        }
+        Ok(())
     }
 
     /// Code that two prompts share may change for the sake of the other one.

@@ -41,7 +41,7 @@ fn share_words(ask: &Ask, work: &Work) -> bool {
 pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
     let (shared, share) = overlap(ask, work);
     let describes = shared >= 0.9 && share >= if ask.concerns(symbol) { 0.25 } else { 0.35 };
-    describes && ask.missing_name(code).is_none()
+    describes && ask.missing_name(code).is_none() && !super::removal::asks_to_undo(ask, work)
 }
 
 /// Whether what an edit takes out of the prompt is what a change took out of the code.

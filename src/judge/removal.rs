@@ -30,6 +30,19 @@ pub fn asks_to_remove(ask: &Ask, symbol: &str) -> bool {
         || is_named_in(&ask.edit.added) && says_any(ask, &TAKING_AWAY)
 }
 
+/// Whether it has an edit's words only to say that the edit should go, as in "no longer retries".
+pub(super) fn asks_to_undo(ask: &Ask, work: &Work) -> bool {
+    let said: Vec<String> = ask.edit.added.iter().map(|word| word.text.to_lowercase()).collect();
+    let takes_away = |pair: &[String]| {
+        matches!((&*pair[0], &*pair[1]), ("no", "longer") | ("get", "rid") | ("remove" | "drop" | "delete", "the"))
+    };
+    let Some(at) = said.windows(2).position(takes_away) else { return false };
+    let object = words::terms(said[at + 2..].iter().map(String::as_str));
+    let is_the_edits = |term: &&words::Term| work.added.binary_search(term).is_ok();
+    let total = |terms: &mut dyn Iterator<Item = &words::Term>| terms.map(|term| words::weight(*term)).sum::<f32>();
+    total(&mut object.iter().filter(is_the_edits)) > 0.75 * total(&mut object.iter())
+}
+
 /// Whether it asks for the statements `old` to give way to `new`.
 /// `in_their_stead` are the tokens that took the very place of those that are being protected.
 pub fn asks_to_change(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement], in_their_stead: &str) -> bool {

@@ -11,6 +11,7 @@ use crate::source::diff::hash;
 const GLUE: &str = "a an the and or but if else elif then of to in on at by for from with without as is are was be been it its \
     this that these those not no do does can may must should shall will would also only so than into any all each every when \
     where which while has have use used using via per both either we you they there e g eg ie \
+    unless otherwise always such them their whether what how \
     def fn func function let var const mut pub public private protected static class struct impl self new return \
     import export package end str int float bool string void async await pass";
 

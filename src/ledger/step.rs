@@ -26,7 +26,7 @@ pub struct Step<'a> {
     pub edits_text: bool,
     pub has_trailer: bool,
     pub stamp: Option<Stamp>,
-    /// What it asks in other prompts that have the same code.
+    /// What else its changes may be for: its edits to other prompts of the same code, and declarations that it fulfils.
     pub asks_of_others: Vec<Ask>,
     /// It brings a fingerprint of one of those prompts for this code.
     pub is_stamped_by_another: bool,

@@ -14,6 +14,8 @@ const REWORDED_FROM: f32 = 0.5;
 const REACH: usize = 100;
 /// A heading of no more words than this is a title, and no instruction.
 const TITLE_WORDS: usize = 4;
+/// A sentence that starts with one of these is about what the one before it is about.
+const PRONOUNS: [&str; 3] = ["It", "Its", "This"];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PromptEdit {
@@ -150,7 +152,8 @@ fn read(document: &Document, block: usize) -> Vec<Found> {
     for (at, sentence) in sentences.into_iter().enumerate() {
         let mut subjects: Vec<Word> = names_in(&sentence).cloned().collect();
         // An item is about one thing. In a paragraph, a new line may start on another.
-        let stands_alone = style == Style::Paragraph && !sentence.runs_on;
+        let refers_back = PRONOUNS.contains(&sentence.words[0].text.as_str());
+        let stands_alone = style == Style::Paragraph && !sentence.runs_on && !refers_back;
         if at == 0 || stands_alone || style == Style::Paragraph && sentence.words[0].is_call {
             lead.clone_from(&subjects);
         } else {

@@ -74,8 +74,9 @@ impl UnitSync<'_> {
                 "run `pdd-hook explain` on the unit"
             }));
         };
-        let mut edits: Vec<_> =
-            ledger.edits.iter().filter(|edit| edit.fate.is_standing() && code.is_some()).cloned().collect();
+        let is_kept =
+            |edit: &&Arc<HandEdit>| if code.is_some() { edit.fate.is_standing() } else { edit.fate.is_unrecorded() };
+        let mut edits: Vec<_> = ledger.edits.iter().filter(is_kept).cloned().collect();
         // What is not committed has no other copy.
         for edit in edits.iter_mut().filter(|edit| edit.commit == Id::UNCOMMITTED && !edit.fate.is_listed()) {
             Arc::make_mut(edit).fate = Fate::Guarded(Guard::Whole);
@@ -94,9 +95,10 @@ impl UnitSync<'_> {
     fn task(&self, comparison: &Comparison<'_>, assessment: &Assessment) -> Result<Task> {
         let (versions, head) = (Versions::new(self.repo), &assessment.facts.head);
         let (built_from, prompt) = assessment.versions[0];
+        let has_code = assessment.versions[1].1.is_some();
         let mut task = Task {
             earlier_prompt: versions.text(built_from)?.content.clone(),
-            asks: versions.asks(built_from.filter(|_| assessment.versions[1].1.is_some()), prompt)?.to_vec(),
+            asks: if has_code { versions.asks(built_from, prompt)?.to_vec() } else { Vec::new() },
             has_new_context: !head.changed_includes.is_empty(),
             other_prompts: Vec::new(),
             tolerated_gaps: Vec::new(),
@@ -133,7 +135,7 @@ impl UnitSync<'_> {
         let declared = interface::declared(&versions.text(prompt)?.content);
         for gap in interface::gaps(&declared, &*versions.code(assessment.versions[1].1, &self.unit.code.path)?) {
             let open = head.gaps.iter().find(|open| open.gap == gap);
-            if assessment.versions[1].1.is_some() && open.is_none_or(|open| open.is_old && has_other_work) {
+            if has_code && open.is_none_or(|open| open.is_old && has_other_work) {
                 task.tolerated_gaps.push(gap);
             }
         }
@@ -151,6 +153,10 @@ impl UnitSync<'_> {
             .about(file)
             .help("mend it, and run sync again"));
         }
+        // Deleting the file asks for fresh code, and does not give up its fixes.
+        let deleted =
+            assessment.facts.whole.as_ref().and_then(|ledger| ledger.readable_code).filter(|_| !edits.is_empty());
+        let deleted = Versions::new(self.repo).text(deleted)?.content.clone();
         let task = self.task(&comparison, &assessment)?;
         let asks: Vec<&Ask> = task.asks.iter().collect();
         let declared = interface::declared(&prompt);
@@ -163,11 +169,12 @@ impl UnitSync<'_> {
                 self.tell(Progress::KeptSave { file });
             }
             edits.extend(saved);
-            let user = self.code(&self.known(file)?);
+            let is_missing = self.journal.known(file).is_none();
+            let user = if is_missing { self.code(&deleted) } else { self.code(&self.known(file)?) };
             let wishes = Wishes {
                 asks: &asks,
                 edits: &edits,
-                is_open_ended: task.has_new_context,
+                is_open_ended: task.has_new_context || is_missing,
                 other_prompts: &task.other_prompts,
             };
             let mut merged = merge::merge(&user, &self.code(&answer), wishes);

@@ -22,7 +22,7 @@ fn a_pull_request_sees_a_hotfix_behind_the_cut_and_none_of_mains_own_changes() {
     job.run().exits(1).says("::error file=prompts/calc_python.prompt,line=4").says("Survive zero").omits("shallow");
     assert_eq!((job.finds(1), job.output("base")), ("calc:diverged".to_owned(), remote.id("main")));
     let checked_before = remote.pull_request("feature");
-    checked_before.checkout.run("check --all").exits(0);
+    checked_before.checkout.run("check --all").exits(2).says("git fetch --unshallow");
     assert_eq!(checked_before.finds(1), "calc:diverged", "a cache from before the fetch must not count");
     assert_eq!(job.with("INPUT_FAIL_ON", "Never").finds(0), "calc:diverged");
     job.with("INPUT_FAIL_ON", "sometimes").run().exits(2).says("::error::").says("never, conflict or drift");

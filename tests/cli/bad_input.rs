@@ -126,7 +126,7 @@ fn a_huge_file_or_a_fifo_breaks_its_unit_and_no_other() {
     let project = Project::calc();
     huge(&project, "data.bin");
     project.append(PROMPT, "<include>data.bin</include>\n").write("prompts/other_go.prompt", "Write.\n");
-    capped(&project).exits(0).says("prompt_ahead");
+    capped(&project).exits(0).says("context_changed");
     huge(&project, CODE);
     capped(&project).exits(1).says("src/calc.py: the file is larger than 16 MiB").says("new prompts/other_go.prompt");
     Run::of(project.remove(CODE).command("mkfifo", &format!("{CODE} pipe"))).exits(0);

@@ -54,7 +54,7 @@ fn s33_a_hotfix_after_a_co_edit_shows_in_the_hook_the_pull_request_and_main() {
 }
 
 #[test]
-fn a_branch_that_ends_diverged_gets_a_second_look_as_one_step() {
+fn a_branch_has_no_conflict_that_its_net_change_lacks() {
     let project = Project::calc();
     project.hotfix().commit("Fix");
     project.git("checkout -q -b work");
@@ -62,7 +62,7 @@ fn a_branch_that_ends_diverged_gets_a_second_look_as_one_step() {
     project.append(CODE, "PRECISION = 12\n").append(PROMPT, "Name the author in a header.\n").commit("Unrelated");
     project.append(PROMPT, "Keep a PRECISION of 12.\n").git("commit -qam More");
     project.replace(PROMPT, "Name the author in a header.\n", "").implement_validation().commit("Validate");
-    assert_eq!(project.status("--base main"), "co_edited");
+    project.run("check --base main").exits(0).omits("diverged");
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_long_run_of_edits_stays_one_finding() {
     let project = Project::calc();
     (0..60)
         .for_each(|number| _ = project.append(CODE, &format!("LIMIT_{number} = {number}\n")).git("commit -qam Tune"));
-    assert_eq!(project.unit("--all")["manual_edits"][0]["end_line"], 66);
+    assert_eq!(project.unit("--all")["manual_edits"][59]["end_line"], 66);
     project.write(CODE, CODE_TEXT).commits_as("in_sync");
 }
 

@@ -10,6 +10,10 @@ fn including(project: &Project, tag: &str) {
     project.append(PROMPT, &format!("{tag}\n")).commit("Include\n\nPDD-Sync: calc");
 }
 
+fn uncommitted_hotfix(line: u32) -> serde_json::Value {
+    json!({"path": CODE, "start_line": line, "end_line": line + 1, "symbol": "divide", "commit": null, "fate": "open"})
+}
+
 #[test]
 fn s01_other_files_list_and_print_nothing() {
     both(|project| {
@@ -82,7 +86,7 @@ fn s07_unrelated_edits_diverge() {
             (&unit["next_operation"], &unit["merge_strategy"]),
             (&json!("generate"), &json!("preserve_manual_fixes"))
         );
-        assert_eq!(unit["manual_edits"], json!([{"path": CODE, "start_line": 6, "end_line": 7}]));
+        assert_eq!(unit["manual_edits"], json!([uncommitted_hotfix(6)]));
     });
 }
 
@@ -332,10 +336,8 @@ fn s30_a_co_edit_over_a_hotfix_still_lists_the_hotfix() {
     both(|project| {
         project.hotfix().commit("Fix");
         let unit = project.ask_for_validation().implement_validation().commits_as("co_edited");
-        assert!(
-            unit["manual_edits"].as_array().unwrap().contains(&json!({"path": CODE, "start_line": 8, "end_line": 9})),
-            "{unit}"
-        );
+        let fix = json!({"path": CODE, "start_line": 8, "end_line": 9, "symbol": "divide", "commit": project.id("HEAD~1"), "fate": "waived"});
+        assert_eq!(unit["manual_edits"], json!([fix]));
         project
             .append(PROMPT, "Add negate(a).\n")
             .drop_hotfix()
@@ -403,7 +405,7 @@ fn reworking_recording_or_undoing_a_hotfix_is_not_overwriting_it() {
         .ask_for_validation()
         .implement_validation()
         .replace(CODE, HOTFIX, "    if b == 0.0:\n        return float('inf')  # limit\n")
-        .commits_as("co_edited");
+        .commits_as("code_ahead");
     after_hotfix()
         .append(PROMPT, "If b is zero, divide returns inf.\n")
         .replace(CODE, HOTFIX, "    from math import inf\n    if not b: return inf\n")
@@ -415,10 +417,10 @@ fn reworking_recording_or_undoing_a_hotfix_is_not_overwriting_it() {
 }
 
 #[test]
-fn s32_a_tweak_after_a_sync_is_code_ahead_and_all_of_it_hand_edited() {
+fn s32_a_tweak_after_a_sync_is_code_ahead() {
     both(|project| {
         let unit = project.ask_for_validation().implement_validation().stamp("test").hotfix().commits_as("code_ahead");
-        assert_eq!(unit["manual_edits"], json!([{"path": CODE, "start_line": 1, "end_line": 10}]));
+        assert_eq!(unit["manual_edits"], json!([uncommitted_hotfix(8)]));
     });
 }
 

@@ -68,7 +68,7 @@ fn the_index_and_git_status_show_only_the_users_and_the_units_files() {
     let project = diverged();
     project.write("staged.txt", "x").git("add staged.txt");
     let index = project.git("ls-files -s").stdout;
-    project.home().write("after-generate", "git status --porcelain -uall >\"$HOME/status\"");
+    project.home().write("after-generate", "env -u GIT_INDEX_FILE git status --porcelain -uall >\"$HOME/status\"");
     project.run("sync calc").exits(0);
     assert_eq!(project.git("ls-files -s").stdout, index);
     assert!(!project.home().read("status").contains("pdd"), "{}", project.home().read("status"));
@@ -78,14 +78,13 @@ fn the_index_and_git_status_show_only_the_users_and_the_units_files() {
 
 #[test]
 fn edits_that_will_not_merge_leave_the_file_alone_until_the_user_chooses() {
-    let project = diverged();
-    project.home().write("forgetful", CODE_TEXT.replace("a / b", "a // b"));
+    let project = Project::clashing();
     let own = project.read(CODE);
-    project.run("sync calc").exits(1).says("will not merge").says("git diff --no-index").says("--take-generated");
-    project.run("sync calc").exits(1).says("will not merge");
-    assert_eq!((project.read(CODE), project.calls()), (own.clone(), "generate".to_owned()));
+    project.run("sync calc").exits(1).says("src/calc.py.conflict").says("--continue").says("--take-generated");
+    project.run("sync calc").exits(1).says("--continue");
+    assert_eq!((project.read(CODE), project.calls()), (own.clone(), "generate generate generate".to_owned()));
     project.syncs("--take-generated calc");
-    assert!(project.read(CODE).contains("a // b") && !project.read(CODE).contains(HOTFIX));
+    assert!(project.read(CODE).contains("a // b") && !project.has("src/calc.py.conflict"));
     project.run("restore calc").exits(0);
     assert_eq!(project.read(CODE), own);
 }
@@ -143,7 +142,7 @@ fn a_failure_ends_the_run_and_the_next_repeats_nothing() {
 fn failing_runs_are_repaired_or_leave_the_unit_unfinished() {
     for (marker, repair) in [("CRASH", "crash"), ("FAIL", "fix")] {
         let project = Project::calc().with_stand_in();
-        project.request("logging").home().write("after-generate", format!("echo '# {marker}' >>\"$output\""));
+        project.request("logging").home().write("after-generate", format!("echo '_{marker} = 1' >>\"$output\""));
         project.run("sync calc").exits(1).says("unfinished");
         assert_eq!((project.calls(), project.status("")), (format!("generate {repair}"), "unfinished".to_owned()));
         project.home().write(&format!("after-{repair}"), format!("grep -v {marker} \"$code\" >\"$output\""));
@@ -158,7 +157,7 @@ fn fix_never_rewrites_an_existing_test() {
     project
         .request("logging")
         .home()
-        .write("after-generate", "echo '# FAIL' >>\"$output\"")
+        .write("after-generate", "echo '_FAIL = 1' >>\"$output\"")
         .write("after-fix", "echo 'pass' >\"$test_output\"");
     let test = project.read(TEST);
     project.run("sync calc").exits(1).says("kept your tests/test_calc.py");
@@ -248,8 +247,8 @@ fn line_endings_and_a_bom_survive_a_sync() {
 
 #[test]
 fn backups_are_bounded_but_keep_the_only_copy_of_an_edit() {
-    let project = diverged();
-    project.append(CODE, "never_committed = 1\n").home().write("forgetful", CODE_TEXT.replace("a / b", "a // b"));
+    let project = Project::clashing();
+    project.append(CODE, "never_committed = 1\n");
     project.run("sync calc").exits(1);
     project.syncs("--take-generated calc");
     project.home().remove("forgetful");

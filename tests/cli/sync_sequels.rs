@@ -43,10 +43,10 @@ fn undoing_one_side_of_a_sync_is_not_stamped_over() {
 
 #[test]
 fn restore_drops_a_rejected_generation_so_that_it_can_be_tried_again() {
-    let project = diverged();
-    project.home().write("forgetful", CODE_TEXT.replace("a / b", "a // b"));
+    let project = Project::clashing();
     project.run("sync calc").exits(1).says("pdd-hook restore");
-    project.forgetful().run("restore calc").exits(0).says("dropped");
+    project.home().write("forgetful", CODE_TEXT.replace("a / b", "a // (b or 1)"));
+    project.run("restore calc").exits(0).says("dropped");
     project.syncs("calc");
 }
 

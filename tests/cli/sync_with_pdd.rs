@@ -33,7 +33,7 @@ fn answer(request: &Request, file: &str) -> Reply {
     completion(&Value::Object(properties.iter().map(field).collect()).to_string(), "stop")
 }
 
-/// A project with the real pdd, whose model gives each operation its file.
+/// A project with the real pdd, whose model gives each operation its file. One that is listed twice gets them in turn.
 fn with_model(project: &Project, files: &[(&str, &str)]) -> (Project, Server) {
     let project = project.offline();
     let note = project.outside("operation");
@@ -41,7 +41,9 @@ fn with_model(project: &Project, files: &[(&str, &str)]) -> (Project, Server) {
     let files: Vec<_> = files.iter().map(|(operation, file)| (operation.to_string(), file.to_string())).collect();
     let server = Server::start(move |request| {
         let operations = std::fs::read_to_string(&note).unwrap();
-        let file = files.iter().find(|(operation, _)| Some(operation.as_str()) == operations.lines().last());
+        let current = operations.lines().last().unwrap_or_default();
+        let turn = operations.lines().filter(|operation| *operation == current).count();
+        let file = files.iter().filter(|(operation, _)| operation == current).take(turn).last();
         answer(request, file.map_or("", |(_, file)| file))
     });
     project.use_model_at(&server.url);
@@ -84,7 +86,8 @@ fn s08_a_model_that_drops_the_hotfix_does_not_lose_it() {
     project.hotfix().replace(CODE, "def divide(a, b)", "def divide(a, b, strict=False)").commit("Survive zero");
     let without_fix = CODE_TEXT.replace("    return a + b", &format!("{VALIDATION}    return a + b"));
     let updated = project.ask_for_validation().read(PROMPT) + "Dividing by zero gives infinity.\n";
-    let (project, model) = with_model(&project, &[("generate", &without_fix), ("update", &updated)]);
+    let (project, model) =
+        with_model(&project, &[("generate", &without_fix), ("update", &updated), ("test", TEST_TEXT)]);
     project.run("sync calc").exits(0).says("put back 1 hand edit");
     assert!(project.git("diff --cached").stdout.is_empty() && project.read(CODE).contains("strict=False"));
     project.syncs("calc").says("nothing to sync");
@@ -97,7 +100,23 @@ fn s08_a_model_that_drops_the_hotfix_does_not_lose_it() {
         model.requests().iter().any(|request| request.body.to_string().contains("patched_code")),
         "it is incremental"
     );
-    ends_in_sync(&project, "generate update");
+    ends_in_sync(&project, "generate update test");
+}
+
+#[test]
+#[ignore = "needs pdd"]
+fn a_cut_off_answer_and_one_without_the_fix_end_in_code_with_both() {
+    let project = Project::calc().offline();
+    project.hotfix().commit("Survive zero");
+    let updated = project.ask_for_validation().read(PROMPT) + "Dividing by zero gives infinity.\n";
+    let without_fix = CODE_TEXT.replace("    return a + b", &format!("{VALIDATION}    return a + b"));
+    let cut_off = &without_fix[..without_fix.find(" must be numeric").unwrap()];
+    let files = [("generate", cut_off), ("generate", &without_fix), ("update", &updated), ("test", TEST_TEXT)];
+    let (project, _model) = with_model(&project, &files);
+    project.syncs("calc").says("asked again").says("put back 1 hand edit").says("the tests passed");
+    assert_eq!(project.read(CODE), without_fix.replace("    return a / b", &format!("{HOTFIX}    return a / b")));
+    assert_eq!(Run::of(project.command("find", ". -name '*.sqlite*'")).stdout, "");
+    ends_in_sync(&project, "generate generate update test");
 }
 
 #[test]
@@ -105,15 +124,17 @@ fn s08_a_model_that_drops_the_hotfix_does_not_lose_it() {
 fn code_that_crashes_or_fails_is_repaired_and_a_co_edit_is_verified() {
     let good = CODE_TEXT.replace("    return a + b", &format!("{VALIDATION}    return a + b"));
     let (crashing, failing) = (good.replace("a + b", "a + c"), good.replace("a + b", "a - b"));
-    let (project, _model) =
-        with_model(&Project::calc(), &[("generate", &crashing), ("crash", &failing), ("fix", &good)]);
+    let (project, _model) = with_model(
+        &Project::calc(),
+        &[("generate", &crashing), ("crash", &failing), ("fix", &good), ("test", TEST_TEXT)],
+    );
     project.ask_for_validation().syncs("calc");
     assert_eq!(project.read(CODE), good);
     project
         .append(PROMPT, "negate(a) returns the negation.\n")
         .append(CODE, "\n\ndef negate(a):\n    return -a\n")
         .syncs("calc");
-    ends_in_sync(&project, "generate crash fix verify");
+    ends_in_sync(&project, "generate crash test fix verify");
 }
 
 #[test]

@@ -1,1 +1,139 @@
-//! Tests to come.
+//! Each request and each symbol is judged by itself.
+
+use crate::support::Project;
+use crate::support::calc::*;
+
+fn interface(signature: &str) -> String {
+    let functions = format!(r#"[{{"name": "divide", "signature": "{signature}"}}]"#);
+    format!("<pdd-interface>\n{{\"type\": \"module\", \"module\": {{\"functions\": {functions}}}}}\n</pdd-interface>\n")
+}
+
+#[test]
+fn metadata_wrapping_markup_and_spelling_ask_nothing() {
+    let edits = [
+        ("Write", "<pdd-reason>Does arithmetic.</pdd-reason>\nWrite"),
+        ("Write", "<pdd-dependency>other_python.prompt</pdd-dependency>\nWrite"),
+        ("returns the sum", "returns\nthe sum"),
+        ("add(a, b)", "**`add(a, b)`**"),
+        ("calculator", "calcluator"),
+    ];
+    for (before, after) in edits {
+        Project::calc().replace(PROMPT, before, after).commits_as("in_sync");
+    }
+}
+
+#[test]
+fn a_change_of_meaning_is_a_request_however_short() {
+    for (before, after) in [("below 10", "below 11"), ("is ", "is not "), ("a < b", "a <= b"), ("odd", "old")] {
+        let project = Project::repository();
+        project.write_calc().append(PROMPT, "The result is odd and below 10 if a < b.\n").commit("Add");
+        project.replace(PROMPT, before, after).commits_as("prompt_ahead");
+    }
+}
+
+#[test]
+fn a_new_include_tag_changes_the_context() {
+    let project = Project::calc();
+    project.write("docs/style.md", "Be brief.\n").commit("Style");
+    project.append(PROMPT, "<include>docs/style.md</include>\n").commits_as("context_changed");
+}
+
+#[test]
+fn a_line_that_describes_present_code_makes_no_conflict() {
+    let project = Project::repository();
+    project.write_calc().implement_validation().commit("Add");
+    project.hotfix().commit("Fix");
+    project.ask_for_validation().run("check").exits(0).omits("diverged");
+}
+
+#[test]
+fn a_fix_that_a_branch_makes_and_drops_is_a_note() {
+    let project = Project::calc();
+    project.git("checkout -q -b work");
+    project.hotfix().commit("Fix");
+    project.drop_hotfix().ask_for_validation().implement_validation().commit("Regenerate");
+    project.run("check --base main --fail-on drift").exits(0).says("co_edited").says("divide");
+}
+
+#[test]
+fn a_fix_beside_a_met_request_is_named() {
+    let project = Project::calc();
+    let unit = project.ask_for_validation().implement_validation().hotfix().commits_as("code_ahead");
+    assert!(unit["reason"].as_str().unwrap().starts_with("divide in src/calc.py"), "{unit}");
+}
+
+#[test]
+fn a_reason_names_the_commit_that_made_the_edit() {
+    let project = Project::calc();
+    project.hotfix().commit("Survive zero");
+    project.append(CODE, "# A remark.\n").commit("Remark");
+    project.ask_for_validation().run("check").exits(1).says("Survive zero").omits("Remark");
+}
+
+#[test]
+fn a_line_under_an_item_concerns_its_function_in_any_script() {
+    for line in ["Drop the fraction.", "Отбросьте дробную часть.", "小数点以下は切り捨てます。"]
+    {
+        for (edited, status) in [(["a / b", "a // b"], "co_edited"), (["a + b", "b + a"], "diverged")] {
+            let project = Project::repository();
+            project.write_calc().write(PROMPT, "- add(a, b)\n- divide(a, b)\n").commit("Add");
+            project.append(PROMPT, &format!("  {line}\n")).replace(CODE, edited[0], edited[1]).commits_as(status);
+        }
+    }
+}
+
+#[test]
+fn a_declared_parameter_that_a_co_edit_omits_is_an_open_request() {
+    let project = Project::repository();
+    project.write_calc().write(PROMPT, interface("(a, b)") + PROMPT_TEXT).commit("Add");
+    project.write(PROMPT, interface("(a, b, places=2)") + PROMPT_TEXT).ask_for_validation().implement_validation();
+    let unit = project.commits_as("prompt_ahead");
+    assert!(unit["reason"].as_str().unwrap().contains("places"), "{unit}");
+    project.replace(CODE, "divide(a, b)", "divide(a, b, places=2)").run("check --fail-on drift").exits(0);
+}
+
+#[test]
+fn only_the_selected_part_of_an_include_is_context() {
+    let project = Project::repository();
+    project.write("lib/tax.py", "def rate():\n    return 1\n\n\ndef name():\n    return 'a'\n");
+    project.write_calc().append(PROMPT, "<include select=\"def:rate\">lib/tax.py</include>\n").commit("Add");
+    assert_eq!(project.replace("lib/tax.py", "'a'", "'b'").status("--all"), "in_sync");
+    assert_eq!(project.replace("lib/tax.py", "1", "2").status("--all"), "context_changed");
+}
+
+#[test]
+fn a_new_unit_may_include_the_example_of_another_new_one() {
+    let project = Project::calc();
+    project.write("prompts/bank_python.prompt", "Write a bank.\n");
+    project.write("prompts/loan_python.prompt", "<include>examples/bank_example.py</include>\nWrite loans.\n");
+    project.commits_as("new new");
+}
+
+#[test]
+fn an_include_that_has_long_been_missing_hides_no_fix() {
+    let project = Project::repository();
+    project.write_calc().append(PROMPT, "<include>gone.md</include>\n").commit("Add");
+    assert_eq!(project.hotfix().commits_as("code_ahead")["origin"], "introduced");
+    project.run("check --base HEAD~1").exits(0).says("warning").says("gone.md");
+}
+
+#[test]
+fn a_second_prompt_for_one_file_names_the_first() {
+    let project = Project::calc();
+    project.write(".pdd-hook.yaml", "mappings: {prompts/power_python.prompt: {code: src/calc.py}}\n");
+    project.write("prompts/power_python.prompt", "power(a, b) raises a to b.\n");
+    project.run("check").says("prompt_ahead prompts/power_python.prompt").says(PROMPT);
+}
+
+#[test]
+fn check_all_opens_with_counts_and_keeps_the_rest_behind_a_flag() {
+    let project = Project::calc();
+    for number in 0..60 {
+        project.write(&format!("prompts/part{number}_go.prompt"), "Write.\n");
+    }
+    project.hotfix().ask_for_validation().commit("Many");
+    let short = project.run("check --all").says("diverged").says("--verbose").stdout;
+    assert!(short.starts_with("pdd-hook: 1 conflict, 60 drifted") && short.lines().count() < 60, "{short}");
+    let long = project.run("check --all --verbose").stdout;
+    assert!((0..60).all(|number| long.contains(&format!("part{number}_go"))), "{long}");
+}

@@ -124,6 +124,12 @@ impl Choices {
             };
             choices.note(change, choice, &asked, &unasked);
         }
+        // With nothing else to take, the answer to an unmet request must be among the contested symbols.
+        if is_any_unmet && !choices.by_symbol.values().any(|choice| *choice == Choice::Models) {
+            for choice in choices.by_symbol.values_mut().filter(|choice| **choice != Choice::Users) {
+                *choice = Choice::ByStatement { is_needed: true };
+            }
+        }
         for ask in wishes.asks.iter().filter(|ask| ask.is_about_comments()) {
             let named: Vec<&str> = old_parts.keys().copied().filter(|symbol| ask.concerns(symbol)).collect();
             let symbols = if named.is_empty() { old_parts.keys().copied().collect() } else { named };

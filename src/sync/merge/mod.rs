@@ -9,6 +9,8 @@ mod needs;
 mod rewind;
 mod sheet;
 mod statements;
+#[cfg(test)]
+mod tests;
 
 pub use answer::{Merged, Problem, add_to, merge};
 pub use choices::{Outcome, Wishes};

@@ -46,13 +46,17 @@ impl Project {
 
     /// Writes the fingerprint that this pdd command would leave, for a prompt without includes.
     pub fn stamp(&self, command: &str) -> &Self {
+        self.stamp_files(command, [PROMPT, CODE, FINGERPRINT])
+    }
+
+    pub fn stamp_files(&self, command: &str, [prompt, code, record]: [&str; 3]) -> &Self {
         let hash = |file| self.has(file).then(|| sha256(self.read(file)));
         let fingerprint = json!({
             "pdd_version": "0.0.310", "timestamp": "2027-01-01T00:00:00+00:00", "command": command,
-            "prompt_hash": hash(PROMPT), "code_hash": hash(CODE), "example_hash": hash(EXAMPLE), "test_hash": hash(TEST),
+            "prompt_hash": hash(prompt), "code_hash": hash(code), "example_hash": hash(EXAMPLE), "test_hash": hash(TEST),
             "test_files": null, "include_deps": {},
         });
-        self.write(FINGERPRINT, format!("{fingerprint:#}"))
+        self.write(record, format!("{fingerprint:#}"))
     }
 
     pub fn ask_for_validation(&self) -> &Self {

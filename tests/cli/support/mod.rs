@@ -2,8 +2,10 @@
 
 pub mod calc;
 pub mod github;
+pub mod histories;
 mod pdd;
 pub mod server;
+pub mod shop;
 mod stand_in;
 
 use std::ffi::OsString;

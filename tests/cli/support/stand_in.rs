@@ -33,6 +33,15 @@ impl Project {
         self
     }
 
+    /// A fix and a request are about one statement, and the model's answer has only the request.
+    pub fn clashing() -> Self {
+        let project = Self::calc().with_stand_in();
+        project.replace(CODE, "a / b", "a / (b or 1)").commit("Survive zero");
+        project.replace(PROMPT, "the quotient.\n", "the quotient.\nIt rounds towards minus infinity.\n");
+        project.home().write("forgetful", CODE_TEXT.replace("a / b", "a // b"));
+        project
+    }
+
     pub fn request(&self, feature: &str) -> &Self {
         self.append(PROMPT, &format!("Support {feature}.\n"))
     }

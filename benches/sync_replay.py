@@ -1,0 +1,149 @@
+#!/usr/bin/env python3
+"""Replays the prompt edits of a clone's history through `sync`, with a stand-in for pdd. Runs none of its code."""
+
+import argparse
+import shutil
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import syntax
+from history import RELEASE_BINARY, Clone, Commit, scratch_copy
+
+LANGUAGES = ("python", "typescript", "typescriptreact")
+MODES = ("merged", "retyped", "merged less a fix", "retyped less a fix")
+SETTINGS = "run:\n" + "".join(f"  {language}: {{example: 'true', test: 'true'}}\n" for language in LANGUAGES)
+STAND_IN = """#!/bin/sh
+while [ "$1" != --output-cost ]; do shift; done
+operation=$3 prompt=$5
+while [ "$1" != --output ]; do shift; done
+case $operation in
+generate) cp "$HOME/answer" "$2" ;;
+update) { cat "$prompt"; echo; echo "Keep the corrections."; } >"$2" ;;
+*) echo "stand_in = 1" >"$2" ;;
+esac
+"""
+
+
+@dataclass
+class Change:
+    commit: Commit
+    prompt: str
+    code: str
+    # The commit that edited the code last, if it left the prompt alone.
+    fix: Commit | None
+
+
+def find_changes(clone: Clone, extensions: tuple[str, ...]) -> list[Change]:
+    """The commits that edit both the prompt and the code of exactly one unit."""
+    changes = []
+    last_edit: dict[str, Commit] = {}
+    for commit in clone.commits():
+        if all(any(path.endswith(end) for path in commit.modified) for end in (".prompt", extensions)):
+            pairs = [(unit["prompt"], unit["paths"]["code"]) for unit in clone.check(commit.id)[1]]
+            edited = [pair for pair in pairs if set(pair) <= set(commit.modified) and pair[1].endswith(extensions)]
+            if len(edited) == 1:
+                prompt, code = edited[0]
+                fix = last_edit.get(code)
+                changes.append(Change(commit, prompt, code, fix if fix and prompt not in fix.modified else None))
+        last_edit.update((path, commit) for path in commit.modified)
+    return changes
+
+
+def without_fix(clone: Clone, change: Change) -> str | None:
+    if not change.fix:
+        return None
+    versions = [clone.folder.parent / name for name in ("merged", "fixed", "unfixed")]
+    for file, commit in zip(versions, (change.commit.id, change.fix.id, change.fix.parent), strict=True):
+        file.write_text(clone.file(commit, change.code), newline="")
+    done = clone.run("git", "merge-file", "--stdout", *versions)
+    return done.stdout.decode(errors="replace") if done.returncode == 0 else None
+
+
+def answers(clone: Clone, change: Change) -> dict[str, str]:
+    text = clone.file(change.commit.id, change.code)
+    merged = syntax.read(text, change.code)
+    if not merged or not syntax.read(clone.file(change.commit.parent, change.code), change.code):
+        return {}
+    by_mode = {MODES[0]: text, MODES[1]: merged.retyped}
+    unfixed_text = without_fix(clone, change)
+    unfixed = syntax.read(unfixed_text, change.code) if unfixed_text else None
+    if unfixed_text and unfixed and unfixed.statements != merged.statements:
+        by_mode |= {MODES[2]: unfixed_text, MODES[3]: unfixed.retyped}
+    return by_mode
+
+
+def grade(texts: list[str], path: str, exit_status: int) -> str:
+    """`texts` are the code before, the merged code, the model's answer and the result."""
+    if exit_status != 0 and texts[3] == texts[0]:
+        return "stopped"
+    before, merged, answer, result = (syntax.read(text, path) for text in texts)
+    if not (before and merged and answer and result):
+        return "wrong"
+    if result.statements == merged.statements:
+        left_alone = before.definitions & merged.definitions
+        return "right" if left_alone <= result.definitions else "bytes changed"
+    old, wanted, given, got = (
+        Counter(line.strip() for line in version.statements) for version in (before, merged, answer, result)
+    )
+    if ((wanted & old) - given) - (got - given) or ((given - wanted) - old) & (got - wanted):
+        return "fix lost"
+    return "kept more" if set(got - wanted) <= set(old) else "wrong"
+
+
+def replay(clone: Clone, change: Change, answer: str, keep: Path | None) -> tuple[str, float]:
+    clone.git("checkout", "--quiet", "--force", "--detach", change.commit.parent)
+    clone.git("clean", "--quiet", "--force", "-dx")
+    shutil.rmtree(clone.folder / ".git/pdd-hook/backups", ignore_errors=True)
+    (clone.folder / ".pdd-hook.yaml").write_text(SETTINGS)
+    (clone.folder / change.prompt).write_text(clone.file(change.commit.id, change.prompt), newline="")
+    (clone.folder.parent / "answer").write_text(answer, newline="")
+    start = time.perf_counter()
+    done = clone.run(clone.binary, "sync", change.prompt)
+    seconds = time.perf_counter() - start
+    texts = [clone.file(commit, change.code) for commit in (change.commit.parent, change.commit.id)]
+    texts += [answer, (clone.folder / change.code).read_bytes().decode(errors="replace")]
+    outcome = grade(texts, change.code, done.returncode)
+    if keep and outcome != "right":
+        keep.mkdir(parents=True, exist_ok=True)
+        log = (done.stdout + done.stderr).decode()
+        for name, text in zip(("before", "merged", "answer", "result", "log"), [*texts, log], strict=True):
+            (keep / name).write_text(text, newline="")
+    return outcome, seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--typescript", action="store_true", help="replay TypeScript units instead of Python ones")
+    parser.add_argument("--half", choices=("older", "newer"))
+    parser.add_argument("--keep", type=Path, help="a folder for the files of each result that is not right")
+    parser.add_argument("--binary", type=Path, default=RELEASE_BINARY)
+    arguments = parser.parse_args()
+    with scratch_copy(arguments.clone, arguments.binary) as clone:
+        stand_in = clone.folder.parent / "pdd"
+        stand_in.write_text(STAND_IN)
+        stand_in.chmod(0o755)
+        clone.environment["PDD_HOOK_PDD"] = str(stand_in)
+        changes = find_changes(clone, (".ts", ".tsx") if arguments.typescript else (".py",))
+        halves = {"older": changes[: len(changes) // 2], "newer": changes[len(changes) // 2 :]}
+        for half in [arguments.half] if arguments.half else halves:
+            outcomes: dict[str, Counter[str]] = {mode: Counter() for mode in MODES}
+            times = []
+            for change in halves[half]:
+                for mode, answer in answers(clone, change).items():
+                    name = f"{change.commit.id[:9]}-{MODES.index(mode)}"
+                    outcome, seconds = replay(clone, change, answer, arguments.keep and arguments.keep / name)
+                    outcomes[mode][outcome] += 1
+                    times.append(seconds)
+                    if outcome != "right":
+                        print(name, outcome, change.code, flush=True)
+            for mode, counts in outcomes.items():
+                print(f"{half} half, {mode}: {counts.total()} changes, {dict(counts.most_common())}")
+            if times:
+                print(f"one sync takes {sorted(times)[len(times) // 2]:.2f} s, and at most {max(times):.2f} s")
+
+
+if __name__ == "__main__":
+    main()
