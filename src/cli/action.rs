@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::id::Id;
 use crate::report::{self, Audience, markdown};
-use crate::verdict::plan::{Gate, Level, Origin, Plan};
+use crate::verdict::plan::{Gate, Level, Origin, Plan, UnitPlan};
 use crate::{files, llm, log, terminal};
 
 pub fn run(repo: &mut Repo) -> Result<Exit> {
@@ -64,8 +64,7 @@ pub fn run(repo: &mut Repo) -> Result<Exit> {
         );
     }
     if let Some(number) = event.pull_request_number().filter(|_| flag("INPUT_COMMENT")) {
-        let has_findings =
-            plan.units.iter().any(|unit| unit.status.level() >= Level::Drift && unit.origin == Origin::Introduced);
+        let has_findings = plan.units.iter().any(deserves_a_comment);
         let published = comment::publish(number, &markdown::render(&plan, audience, comment::BODY_BYTES), has_findings);
         plan.warnings.extend(published.err().map(|error| format!("no comment was posted: {error}")));
     }
@@ -77,6 +76,10 @@ pub fn run(repo: &mut Repo) -> Result<Exit> {
     write_files(&plan, audience)?;
     log::write_findings(repo, "action", &plan.units);
     apply(gate, &plan, &found).map_err(|error| error.help(fetch::ADVICE))
+}
+
+fn deserves_a_comment(unit: &UnitPlan) -> bool {
+    !unit.waivers.is_empty() || unit.status.level() >= Level::Drift && unit.origin == Origin::Introduced
 }
 
 /// The change from the first of `bases` that can be had, and why its history is incomplete, if it is.

@@ -54,7 +54,8 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
         ([], true) => (Scope::All, Audience::Everything),
         (names, _) => (Scope::Named(names), Audience::Everything),
     };
-    let detail = if matches!(arguments.format, Format::Json) { Detail::Ledger } else { Detail::Findings };
+    let detail =
+        if matches!(arguments.format, Format::Json | Format::Markdown) { Detail::Ledger } else { Detail::Findings };
     let found = engine::answer(&comparison, Question { scope, detail, model: Some(llm::Caller::Command) })?;
     let plan = report::plan(&found);
     let gate =

@@ -1,9 +1,12 @@
 //! All that the engine has to say about one unit.
 
+mod review;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::review::Review;
 use crate::id::Id;
 use crate::ledger::HandEdit;
 use crate::project::Unit;
@@ -15,7 +18,7 @@ use crate::verdict::{Facts, Verdict};
 pub enum Detail {
     /// What is open or lost, which takes only the history since the sync point.
     Findings,
-    /// Every hand edit too, with its lines.
+    /// Every hand edit too, with its lines, and what the change waives and drops.
     Ledger,
 }
 
@@ -30,6 +33,8 @@ pub struct Assessment {
     pub manual_edits: Vec<(Arc<HandEdit>, (u32, u32))>,
     /// The lines of each of the verdict's lost edits.
     pub lost_lines: Vec<Vec<String>>,
+    /// With `Detail::Ledger`: what the change waives and drops.
+    pub review: Review,
     /// The file and the lines to look at first.
     pub location: (Part, (u32, u32)),
     /// For prompt and code: the version at which they last agreed (else the base's), and the head's.
@@ -57,6 +62,7 @@ impl Assessment {
             commits: FxHashMap::default(),
             manual_edits: Vec::new(),
             lost_lines: Vec::new(),
+            review: Review::default(),
             location: (Part::Prompt, (1, 1)),
             versions: Default::default(),
             unstaged: Vec::new(),

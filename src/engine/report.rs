@@ -4,13 +4,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::assess::assess;
-use super::assessment::{Assessment, Detail, Shortfall};
+use super::assessment::{Assessment, Detail, Review, Shortfall};
 use super::comparison::Comparison;
 use super::select::{self, Scope, Selection};
 use super::timeline::trailer_names;
 use super::versions::Versions;
 use super::warning::Warning;
-use crate::error::Result;
+use crate::error::{Cause, Result};
 use crate::id::Id;
 use crate::ledger::Basis;
 use crate::llm::{self, Caller, Case};
@@ -43,7 +43,7 @@ pub fn answer(comparison: &Comparison<'_>, question: Question<'_>) -> Result<Rep
     let selected = select::select(comparison, question.scope)?;
     tracing::debug!(units = selected.len(), "selected");
     comparison.repo.follow(selected.iter().flat_map(|selection| [&selection.unit.prompt, &selection.unit.code.path]));
-    let assess = |selection: &Selection<'_>| Ok(assess(comparison, selection, question.detail)?.map(Box::new));
+    let assess = |selection: &Selection<'_>| assess_and_review(comparison, selection, question.detail);
     // Starting threads costs more than judging a few units.
     let assessed: Result<Vec<_>> = if selected.len() < 4 {
         selected.iter().map(assess).collect()
@@ -64,6 +64,23 @@ pub fn answer(comparison: &Comparison<'_>, question: Question<'_>) -> Result<Rep
         consult_model(comparison, &mut report, caller)?;
     }
     Ok(report)
+}
+
+fn assess_and_review(
+    comparison: &Comparison<'_>,
+    selection: &Selection<'_>,
+    detail: Detail,
+) -> Result<Option<Box<Assessment>>> {
+    let Some(mut assessment) = assess(comparison, selection, detail)? else { return Ok(None) };
+    if detail == Detail::Ledger && selection.is_touched {
+        match Review::of(comparison, &assessment) {
+            Ok(review) => assessment.review = review,
+            // The verdict says so itself where it needs history that cannot be read.
+            Err(error) if error.cause == Cause::Unavailable => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(Some(Box::new(assessment)))
 }
 
 /// Adds a model's opinion to the facts of each unit whose two files both changed, and has it judged again.

@@ -1,13 +1,18 @@
-//! A table for reviewers, and a graph where a change spreads through includes.
+//! For reviewers: a table of findings, what is waived and dropped, and a graph of a change to includes.
+
+mod review;
 
 use std::fmt::Write;
 
 use super::findings::{self, Audience, Finding};
+use super::waivers;
 use crate::text::{count, printable, shorten};
-use crate::verdict::plan::{Level, Plan, Status};
+use crate::verdict::plan::{Level, Plan, Status, UnitPlan};
 
 /// GitHub drops a step summary of more than 1 MiB.
 pub const SUMMARY_BYTES: usize = 1_000_000;
+/// Enough for all of a section but its items.
+const FRAME_BYTES: usize = 200;
 const CELL_BYTES: usize = 600;
 const UNITS_IN_A_ROW: usize = 5;
 const GRAPH_CAUSES: usize = 4;
@@ -36,12 +41,15 @@ fn code(text: &str) -> String {
     format!("<code>{}</code>", escape(text))
 }
 
+fn unit_list(units: &[&UnitPlan]) -> String {
+    let mut names: Vec<_> = units.iter().take(UNITS_IN_A_ROW).map(|unit| code(&unit.prompt)).collect();
+    names.extend(units.len().checked_sub(UNITS_IN_A_ROW + 1).map(|more| format!("and {} more", more + 1)));
+    names.join("<br>")
+}
+
 fn row(finding: &Finding<'_>) -> String {
-    let mut units: Vec<_> = finding.units.iter().take(UNITS_IN_A_ROW).map(|unit| code(&unit.prompt)).collect();
-    units.extend(finding.units.len().checked_sub(UNITS_IN_A_ROW + 1).map(|more| format!("and {} more", more + 1)));
     let (mut why, mut next) = (vec![escape(&finding.cause)], Vec::from_iter(finding.command.as_deref().map(code)));
     if let [unit] = finding.units[..] {
-        why.extend(unit.lost_edits.iter().flat_map(|lost| &lost.lines).take(5).map(|line| code(line.trim())));
         why.extend(unit.model_note.iter().map(|note| format!("Model: {}", escape(note))));
         next.extend(unit.advice.iter().map(|advice| escape(advice)));
     }
@@ -50,7 +58,7 @@ fn row(finding: &Finding<'_>) -> String {
     format!(
         "| {mark} `{}`{age} | {} | {} | {} |\n",
         finding.status,
-        units.join("<br>"),
+        unit_list(&finding.units),
         why.join("<br>"),
         next.join("<br>")
     )
@@ -74,31 +82,75 @@ fn graph(findings: &[Finding<'_>]) -> String {
     if edges.is_empty() { edges } else { format!("\n```mermaid\ngraph LR\n{edges}```\n") }
 }
 
-/// At most `limit` bytes: rows that do not fit are counted.
+/// Rows or paragraphs, of which those that do not fit are counted.
+struct Section {
+    opening: String,
+    items: Vec<String>,
+    noun: &'static str,
+    closing: &'static str,
+}
+
+impl Section {
+    fn bytes(&self) -> usize {
+        self.items.iter().map(String::len).sum()
+    }
+
+    /// With at most `room` bytes of items.
+    fn render(&self, mut room: usize) -> String {
+        if self.items.is_empty() {
+            return String::new();
+        }
+        let mut out = self.opening.clone();
+        for (at, item) in self.items.iter().enumerate() {
+            let Some(left) = room.checked_sub(item.len()) else {
+                let rest = count(self.items.len() - at, self.noun);
+                let _ = writeln!(out, "\n{rest} did not fit; the plan file lists all.");
+                break;
+            };
+            room = left;
+            out.push_str(item);
+        }
+        out + self.closing
+    }
+}
+
+/// Shares `room` out evenly, so that no section can crowd another out. What a short one leaves goes to the longer.
+fn shares(sections: &[Section], mut room: usize) -> Vec<usize> {
+    let mut shortest_first: Vec<usize> = (0..sections.len()).collect();
+    shortest_first.sort_by_key(|at| sections[*at].bytes());
+    let mut shares = vec![0; sections.len()];
+    for (served, at) in shortest_first.into_iter().enumerate() {
+        shares[at] = sections[at].bytes().min(room / (sections.len() - served));
+        room -= shares[at];
+    }
+    shares
+}
+
+/// At most `limit` bytes.
 pub fn render(plan: &Plan, audience: Audience, limit: usize) -> String {
     let findings = findings::group(plan, audience);
-    let tally = if findings.is_empty() {
-        "this change puts no unit out of step".to_owned()
-    } else {
-        findings::tally(&findings)
+    let tally = match (findings::tally(&findings), waivers::tally(plan)) {
+        (_, None) if findings.is_empty() => "this change puts no unit out of step".to_owned(),
+        (_, Some(waived)) if findings.is_empty() => waived,
+        (found, Some(waived)) => format!("{found}; {waived}"),
+        (found, None) => found,
     };
-    let mut out = format!("### pdd-hook: {tally}\n");
     let mut ending = graph(&findings);
     ending.extend(plan.warnings.iter().take(5).map(|warning| format!("\n⚠️ {}\n", escape(warning))));
-    let rows: Vec<_> = findings
-        .iter()
-        .filter(|finding| finding.status.level() > Level::Fine || audience != Audience::Everything)
-        .map(row)
-        .collect();
-    if !rows.is_empty() {
-        out.push_str("\n| Status | Unit | Why | Next |\n| --- | --- | --- | --- |\n");
-    }
-    for (at, row) in rows.iter().enumerate() {
-        if out.len() + row.len() + ending.len() + 100 > limit {
-            let _ = writeln!(out, "\n{} did not fit; the plan file lists all.", count(rows.len() - at, "more finding"));
-            break;
-        }
-        out.push_str(row);
+    let listed =
+        findings.iter().filter(|finding| finding.status.level() > Level::Fine || audience != Audience::Everything);
+    let table = Section {
+        opening: "\n| Status | Unit | Why | Next |\n| --- | --- | --- | --- |\n".to_owned(),
+        items: listed.map(row).collect(),
+        noun: "more finding",
+        closing: "",
+    };
+    let sections = [table, review::waived(plan), review::wiped_out(plan), review::retired(plan)];
+
+    let mut out = format!("### pdd-hook: {tally}\n");
+    let room = limit.saturating_sub(out.len() + ending.len() + sections.len() * FRAME_BYTES);
+    for (section, share) in sections.iter().zip(shares(&sections, room)) {
+        out.push_str(&section.render(share));
     }
     out + &ending
 }

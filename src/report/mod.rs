@@ -10,6 +10,7 @@ pub mod progress;
 pub mod reasons;
 pub mod sarif;
 pub mod text;
+mod waivers;
 pub mod warnings;
 
 pub use findings::Audience;

@@ -7,8 +7,8 @@ use crate::ledger::{Basis, Fate};
 use crate::project::Rule;
 use crate::text::{count, some_of};
 use crate::verdict::plan::{
-    EditFate, LineRange, LostEdit, ManualEdit, MergeStrategy, OpenEdit, Operation, Part, Paths, Plan, Status, SyncKind,
-    SyncPointView, UnitPlan,
+    EditFate, EditLines, LineRange, ManualEdit, MergeStrategy, OpenEdit, Operation, Part, Paths, Plan, Status,
+    SyncKind, SyncPointView, UnitPlan,
 };
 
 const OPEN_EDITS_LISTED: usize = 5;
@@ -67,6 +67,8 @@ pub fn unit_plan(assessment: &Assessment) -> UnitPlan {
         advice,
         open_edits: open_edits(assessment),
         lost_edits: lost_edits(assessment),
+        dropped_edits: assessment.review.dropped_edits.clone(),
+        waivers: assessment.review.waivers.clone(),
         changed_includes: facts.head.changed_includes.clone(),
         location: location(assessment),
         depends_on: unit.depends_on.clone(),
@@ -128,11 +130,11 @@ fn open_edits(assessment: &Assessment) -> Vec<OpenEdit> {
     listed
 }
 
-fn lost_edits(assessment: &Assessment) -> Vec<LostEdit> {
+fn lost_edits(assessment: &Assessment) -> Vec<EditLines> {
     let mut listed = Vec::new();
     for (edit, lines) in assessment.verdict.lost_edits.iter().zip(&assessment.lost_lines) {
         let commit = assessment.commits.get(&edit.commit).cloned();
-        listed.push(LostEdit {
+        listed.push(EditLines {
             commit,
             symbol: edit.symbol.clone(),
             lines: lines.clone(),

@@ -47,6 +47,12 @@ pub struct UnitPlan {
     pub open_edits: Vec<OpenEdit>,
     /// Hand edits that this change wipes out.
     pub lost_edits: Vec<LostEdit>,
+    /// The other unrecorded hand edits that this change takes out of the code. They fail no gate.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dropped_edits: Vec<DroppedEdit>,
+    /// Each time that this change accepts the unit, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waivers: Vec<Waiver>,
     /// Included files that changed since the sync point.
     pub changed_includes: Vec<String>,
     /// Where to look first.
@@ -111,12 +117,66 @@ pub struct OpenEdit {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct LostEdit {
+pub struct EditLines {
     /// The commit that made the edit.
     pub commit: Option<CommitView>,
     pub symbol: String,
     pub lines: Vec<String>,
-    /// The edit removed these lines, and they are back.
+    /// The edit removed these lines. If it is lost or dropped, they are back.
+    pub was_removal: bool,
+}
+
+pub type LostEdit = EditLines;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct DroppedEdit {
+    #[serde(flatten)]
+    pub edit: EditLines,
+    pub cause: DropCause,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DropCause {
+    /// A waiver covers its loss.
+    Accepted,
+    /// The prompt asks for that.
+    Requested,
+    /// A commit did nothing but take edits back.
+    Reverted,
+    /// Another edit took its place.
+    Replaced,
+    /// The change makes it and drops it again.
+    Undone,
+}
+
+/// Someone's word that prompt and code agree, and what would be open without it.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Waiver {
+    pub kind: WaiverKind,
+    /// Null if it is not committed.
+    pub commit: Option<CommitView>,
+    /// The reason given to `accept`, or the subject of the commit with the trailer.
+    pub reason: String,
+    /// What the prompt asks for and the code has not met.
+    pub requests: Vec<WaivedRequest>,
+    /// The hand edits that the prompt does not record.
+    pub edits: Vec<EditLines>,
+    /// An included file changed too.
+    pub covers_includes: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WaiverKind {
+    Accept,
+    Trailer,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct WaivedRequest {
+    /// Its line in the prompt, or the words of a sentence that was removed.
+    pub text: String,
     pub was_removal: bool,
 }
 

@@ -96,6 +96,26 @@ fn one_comment_is_kept_up_to_date_behind_pages_of_others() {
 }
 
 #[test]
+fn a_waived_wipe_out_gets_a_comment_and_a_summary_although_it_passes() {
+    let (remote, server) = (Project::calc(), github(Vec::new(), false));
+    remote.hotfix().commit("Survive zero");
+    remote.git("checkout -q -b feature");
+    remote
+        .ask_for_validation()
+        .implement_validation()
+        .drop_hotfix()
+        .run("accept calc --reason 'Zero must raise'")
+        .exits(0);
+    remote.commit("Validate");
+    let job = commenting(&remote.pull_request("feature"), &server);
+    job.run().exits(0);
+    let comment = server.requests().pop().unwrap().body["body"].to_string();
+    for view in [comment, job.summary()] {
+        assert!(view.contains("Zero must raise") && view.contains("-    if b == 0:"), "{view}");
+    }
+}
+
+#[test]
 fn an_apps_or_a_persons_token_keeps_one_comment_of_its_own() {
     let job = adding([("a".to_owned(), "Write.".to_owned())].into_iter());
     for login in ["helper[bot]", "ann"] {
