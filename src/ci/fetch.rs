@@ -1,5 +1,6 @@
-//! Gets the base, and as much history as the sync points need, after a checkout of depth 1.
+//! Gets the base, and as much history as the sync points need, after a shallow checkout.
 
+use super::service::Service;
 use crate::engine::{self, Comparison, Detail, Head, Question, Scope};
 use crate::environment::variable;
 use crate::error::{Error, Result};
@@ -7,7 +8,6 @@ use crate::git::Repo;
 use crate::id::Id;
 
 const DEPTHS: [u32; 4] = [32, 256, 2048, 16384];
-pub const ADVICE: &str = "add `fetch-depth: 0` under `with:` of the actions/checkout step";
 
 /// Answers a server's challenge with the token, for a checkout that did not keep its credentials.
 fn credentials() -> Option<String> {
@@ -24,7 +24,7 @@ fn fetch(repo: &mut Repo, revisions: &[String], depth: u32) -> Result<()> {
 }
 
 /// The commit that an id, a branch or a revision names, fetched if it is not here.
-pub fn obtain(repo: &mut Repo, name: &str) -> Result<Id> {
+pub fn obtain(repo: &mut Repo, name: &str, service: Service) -> Result<Id> {
     let branch = name.strip_prefix("refs/heads/").or(name.strip_prefix("origin/")).unwrap_or(name);
     let here = |repo: &Repo| {
         Ok::<_, Error>(
@@ -42,8 +42,9 @@ pub fn obtain(repo: &mut Repo, name: &str) -> Result<Id> {
         return Err(Error::new(format!("{name} is not a commit or a branch")));
     }
     let tip = if tip == "HEAD" { repo.head()?.map(|id| id.to_string()).unwrap_or_default() } else { tip.to_owned() };
-    fetch(repo, &[tip], DEPTHS[0]).map_err(|error| error.about(&format!("cannot get {name}")).help(ADVICE))?;
-    repo.git().fetched(walk).ok_or_else(|| Error::new(format!("cannot find {name}")).help(ADVICE))
+    fetch(repo, &[tip], DEPTHS[0])
+        .map_err(|error| error.about(&format!("cannot get {name}")).help(service.history_advice()))?;
+    repo.git().fetched(walk).ok_or_else(|| Error::new(format!("cannot find {name}")).help(service.history_advice()))
 }
 
 /// Deepens a shallow clone step by step until `head_of` gives a change whose plan more history would not alter.

@@ -1,6 +1,12 @@
-//! The GitHub Action: from the event to a base, and from the plan to outputs and a comment.
+//! GitHub Actions and GitLab CI: from the event to a base, and from the plan to outputs and a comment.
 
 pub mod comment;
-pub mod event;
-pub mod fetch;
+mod fetch;
+pub mod github;
+mod gitlab;
+mod job;
 pub mod outputs;
+mod service;
+
+pub use job::Job;
+pub use service::Service;

@@ -1,11 +1,10 @@
 use super::{Exit, apply};
-use crate::ci::event::{Event, Target};
-use crate::ci::{comment, fetch, outputs};
-use crate::engine::{self, Comparison, Detail, Head, Question, Scope};
+use crate::ci::github::Event;
+use crate::ci::{Job, Service, comment, outputs};
+use crate::engine::{self, Comparison, Detail, Question, Scope};
 use crate::environment::{flag, variable};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::id::Id;
 use crate::report::{self, Audience, markdown};
 use crate::verdict::plan::{Gate, Level, Origin, Plan, UnitPlan};
 use crate::{files, llm, log, terminal};
@@ -15,54 +14,17 @@ pub fn run(repo: &mut Repo) -> Result<Exit> {
         .map(|level| level.parse().map_err(|error| Error::new(error).about("fail-on")))
         .transpose()?;
     let event = Event::from_environment()?;
-    let checked_out =
-        repo.head().and_then(|head| repo.commit(head.ok_or_else(|| Error::new("the repository has no commit"))?));
-    let checked_out = checked_out
-        .map_err(|error| error.help("run actions/checkout first, and set `working-directory` if it has a `path`"))?;
-    let (target, mut why) = event.target(&checked_out, variable("INPUT_BASE"))?;
-    let change = match target {
-        Target::Nothing => {
-            terminal::say(format!("pdd-hook: nothing to check: {why}"));
-            return write_files(
-                &Plan { version: 1, base: None, units: Vec::new(), warnings: Vec::new() },
-                Audience::Change,
-            )
-            .map(|()| Exit::Passed);
-        }
-        Target::Everything => None,
-        Target::Change { bases, head, is_optional } => match obtain_change(repo, &bases, head) {
-            Err(_) if is_optional => {
-                why = "the push is new or forced, and no commit that it shares with the default branch can be had";
-                None
-            }
-            change => Some(change?),
-        },
+    let Some(job) = Job::prepare(repo, Service::GitHub, Scope::Touched)? else {
+        write_files(&Plan { version: 1, base: None, units: Vec::new(), warnings: Vec::new() }, Audience::Change)?;
+        return Ok(Exit::Passed);
     };
-    let (head, shortfall, scope, audience) = match change {
-        Some((head, shortfall)) => (head, shortfall, Scope::Touched, Audience::Change),
-        None => {
-            let head = Head::Range { base: Some(checked_out.id), head: checked_out.id, is_branch: false };
-            (head, fetch::deepen(repo, &[checked_out.id], Scope::All, |_| Ok(head))?, Scope::All, Audience::Everything)
-        }
-    };
-
-    let comparison = Comparison::new(repo, head)?;
-    terminal::say(match audience {
-        Audience::Everything => format!("pdd-hook: checking every unit: {why}"),
-        _ => format!("pdd-hook: comparing with {}: {why}", comparison.base.commit.id),
-    });
+    let (scope, audience) =
+        if job.is_audit { (Scope::All, Audience::Everything) } else { (Scope::Touched, Audience::Change) };
+    let comparison = Comparison::new(repo, job.head)?;
     let found =
         engine::answer(&comparison, Question { scope, detail: Detail::Ledger, model: Some(llm::Caller::Command) })?;
     let mut plan = report::plan(&found);
-    if let Some(shortfall) = shortfall {
-        plan.warnings.insert(
-            0,
-            format!(
-                "older history could not be fetched, so older drift may be missed ({shortfall}); {}",
-                fetch::ADVICE
-            ),
-        );
-    }
+    plan.warnings.splice(0..0, job.warning);
     if let Some(number) = event.pull_request_number().filter(|_| flag("INPUT_COMMENT")) {
         let has_findings = plan.units.iter().any(deserves_a_comment);
         let published = comment::publish(number, &markdown::render(&plan, audience, comment::BODY_BYTES), has_findings);
@@ -75,24 +37,11 @@ pub fn run(repo: &mut Repo) -> Result<Exit> {
     terminal::print(&report::github::annotations(&plan, audience, gate))?;
     write_files(&plan, audience)?;
     log::write_findings(repo, "action", &plan.units);
-    apply(gate, &plan, &found).map_err(|error| error.help(fetch::ADVICE))
+    apply(gate, &plan, &found).map_err(|error| error.help(Service::GitHub.history_advice()))
 }
 
 fn deserves_a_comment(unit: &UnitPlan) -> bool {
     !unit.waivers.is_empty() || unit.status.level() >= Level::Drift && unit.origin == Origin::Introduced
-}
-
-/// The change from the first of `bases` that can be had, and why its history is incomplete, if it is.
-fn obtain_change(repo: &mut Repo, bases: &[String], head: Id) -> Result<(Head, Option<String>)> {
-    let base = bases[1..]
-        .iter()
-        .fold(fetch::obtain(repo, &bases[0]), |found, base| found.or_else(|_| fetch::obtain(repo, base)))?;
-    fetch::obtain(repo, &head.to_string())?;
-    let change = |repo: &Repo| {
-        Head::branch(repo, &base.to_string(), &head.to_string()).map_err(|error| error.help(fetch::ADVICE))
-    };
-    let shortfall = fetch::deepen(repo, &[base, head], Scope::Touched, change)?;
-    Ok((change(repo)?, shortfall))
 }
 
 fn append_to(variable_name: &str, text: &str) -> Result<()> {

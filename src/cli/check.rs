@@ -1,10 +1,11 @@
 use super::{Exit, apply, working_tree};
+use crate::ci::{Job, Service};
 use crate::engine::{self, Comparison, Detail, Head, Question, Scope};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::project::settings::FailOn;
 use crate::report::{self, Audience};
-use crate::verdict::plan::Gate;
+use crate::verdict::plan::{Gate, Plan};
 use crate::{llm, log, terminal};
 
 #[derive(clap::Args)]
@@ -18,6 +19,9 @@ pub struct Arguments {
     /// With --base: the last commit to judge [default: HEAD]
     #[arg(long, value_name = "REV", requires = "base")]
     head: Option<String>,
+    /// Take the base from GitLab's or GitHub's variables, and fetch what is missing. On GitLab, --format gitlab implies it
+    #[arg(long, conflicts_with_all = ["staged", "base"])]
+    ci: bool,
     /// Judge every unit, and fail on inherited findings too
     #[arg(long)]
     all: bool,
@@ -34,44 +38,95 @@ pub struct Arguments {
     units: Vec<String>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     Text,
     Json,
     Github,
+    Gitlab,
     Sarif,
     Markdown,
 }
 
+impl Arguments {
+    /// The CI service that is to say what is compared.
+    fn service(&self) -> Result<Option<Service>> {
+        let detected = Service::detect();
+        if self.ci && detected.is_none() {
+            return Err(Error::new("neither CI_PIPELINE_SOURCE nor GITHUB_EVENT_NAME is set")
+                .help("outside GitLab CI and GitHub Actions, use `pdd-hook check --base REV`"));
+        }
+        let is_implied = self.format == Format::Gitlab && !self.staged && self.base.is_none();
+        Ok(detected.filter(|service| self.ci || is_implied && *service == Service::GitLab))
+    }
+
+    fn scope(&self, is_all: bool) -> Scope<'_> {
+        match &self.units[..] {
+            [] if is_all => Scope::All,
+            [] => Scope::Touched,
+            names => Scope::Named(names),
+        }
+    }
+
+    fn detail(&self) -> Detail {
+        match self.format {
+            Format::Json | Format::Markdown | Format::Gitlab => Detail::Ledger,
+            _ => Detail::Findings,
+        }
+    }
+
+    fn text(&self, plan: &Plan, scope: Scope<'_>, audience: Audience) -> String {
+        if matches!(scope, Scope::All) && !self.verbose {
+            return report::text::overview(plan);
+        }
+        report::text::render(plan, audience, |_| false)
+    }
+}
+
 pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
-    let comparison = match &arguments.base {
-        Some(base) => Comparison::new(repo, Head::branch(repo, base, arguments.head.as_deref().unwrap_or("HEAD"))?)?,
-        None if arguments.staged => Comparison::new(repo, Head::Staged)?,
-        None => working_tree(repo)?,
+    let service = arguments.service()?;
+    let mut job = None;
+    if let Some(service) = service {
+        let Some(prepared) = Job::prepare(repo, service, arguments.scope(arguments.all))? else {
+            return Ok(Exit::Passed);
+        };
+        job = Some(prepared);
+    }
+    let comparison = match (&job, &arguments.base) {
+        (Some(job), _) => Comparison::new(repo, job.head)?,
+        (_, Some(base)) => {
+            Comparison::new(repo, Head::branch(repo, base, arguments.head.as_deref().unwrap_or("HEAD"))?)?
+        }
+        _ if arguments.staged => Comparison::new(repo, Head::Staged)?,
+        _ => working_tree(repo)?,
     };
-    let (scope, audience) = match (&arguments.units[..], arguments.all) {
-        ([], false) => (Scope::Touched, Audience::Change),
-        ([], true) => (Scope::All, Audience::Everything),
-        (names, _) => (Scope::Named(names), Audience::Everything),
-    };
-    let detail =
-        if matches!(arguments.format, Format::Json | Format::Markdown) { Detail::Ledger } else { Detail::Findings };
-    let found = engine::answer(&comparison, Question { scope, detail, model: Some(llm::Caller::Command) })?;
-    let plan = report::plan(&found);
-    let gate =
-        Gate { level: arguments.fail_on.unwrap_or(comparison.settings.fail_on.check), counts_inherited: arguments.all };
+    let is_all = arguments.all || job.as_ref().is_some_and(|job| job.is_audit);
+    let scope = arguments.scope(is_all);
+    let audience = if matches!(scope, Scope::Touched) { Audience::Change } else { Audience::Everything };
+    let question = Question { scope, detail: arguments.detail(), model: Some(llm::Caller::Command) };
+    let found = engine::answer(&comparison, question)?;
+    let mut plan = report::plan(&found);
+    plan.warnings.splice(0..0, job.and_then(|job| job.warning));
+    let gate = Gate { level: arguments.fail_on.unwrap_or(comparison.settings.fail_on.check), counts_inherited: is_all };
     terminal::print(&match arguments.format {
-        Format::Text if matches!(scope, Scope::All) && !arguments.verbose => report::text::overview(&plan),
-        Format::Text => report::text::render(&plan, audience, |_| false),
+        Format::Text => arguments.text(&plan, scope, audience),
         Format::Json => report::json(&plan)?,
         Format::Github => report::github::annotations(&plan, audience, gate),
+        Format::Gitlab => report::gitlab::render(&plan, audience, gate)?,
         Format::Sarif => report::sarif::render(&plan, audience)?,
         Format::Markdown => report::markdown::render(&plan, audience, report::markdown::SUMMARY_BYTES),
     })?;
+    // The report goes into a file, and the job's log should still say why it failed.
+    if arguments.format == Format::Gitlab {
+        terminal::say_rendered(&arguments.text(&plan, scope, audience));
+    }
     plan.warnings.iter().for_each(|warning| terminal::warn(warning));
     if arguments.all && comparison.head.layout.units.is_empty() {
         terminal::warn("no units found; a unit is a file such as prompts/name_python.prompt");
     }
     log::write_findings(comparison.repo, "check", &plan.units);
-    apply(gate, &plan, &found)
+    apply(gate, &plan, &found).map_err(|error| match service {
+        Some(service) => error.help(service.history_advice()),
+        None => error,
+    })
 }

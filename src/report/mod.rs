@@ -4,6 +4,7 @@ pub mod explain;
 pub mod faults;
 mod findings;
 pub mod github;
+pub mod gitlab;
 pub mod markdown;
 mod plan;
 pub mod progress;

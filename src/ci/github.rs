@@ -1,7 +1,8 @@
-//! What an event asks to have compared.
+//! What a GitHub event asks to have compared.
 
 use serde_json::Value;
 
+use super::service::{Target, commit_id};
 use crate::environment::variable;
 use crate::error::{Error, Result};
 use crate::git::Commit;
@@ -11,20 +12,6 @@ use crate::{files, text};
 pub struct Event {
     name: String,
     payload: Value,
-}
-
-#[derive(Debug)]
-pub enum Target {
-    /// A deleted branch.
-    Nothing,
-    Everything,
-    Change {
-        /// The first of these that can be had is the base: a commit id, a branch, or any revision.
-        bases: Vec<String>,
-        head: Id,
-        /// Whether every unit is checked if none can.
-        is_optional: bool,
-    },
 }
 
 impl Event {
@@ -44,9 +31,8 @@ impl Event {
         self.payload.pointer(pointer)?.as_str().map(str::to_owned)
     }
 
-    /// An id of all zeros stands for no commit.
     fn commit(&self, pointer: &str) -> Option<Id> {
-        Id::from_hex(&self.text(pointer)?).filter(|id| id.as_bytes().iter().any(|byte| *byte != 0))
+        commit_id(&self.text(pointer)?)
     }
 
     pub fn pull_request_number(&self) -> Option<u64> {
@@ -54,7 +40,7 @@ impl Event {
     }
 
     /// What to compare, and why.
-    pub fn target(&self, checked_out: &Commit, explicit_base: Option<String>) -> Result<(Target, &'static str)> {
+    pub(super) fn target(&self, checked_out: &Commit, explicit_base: Option<String>) -> Result<(Target, &'static str)> {
         let change = |bases: Vec<String>, head: Id| Target::Change { bases, head, is_optional: false };
         if let Some(base) = explicit_base {
             return Ok((change(vec![base], checked_out.id), "the `base` input names it"));
