@@ -132,12 +132,12 @@ fn project(comparison: &Comparison<'_>) -> Result<Vec<Item>> {
         let mapping = |code: &str| report::faults::mapping(prompt, code);
         items.extend(match unit.status {
             Status::Broken => Some(item(
-                Level::Conflict,
+                if unit.adopted.is_some() { Level::Note } else { Level::Conflict },
                 format!("{prompt} is broken: {}", unit.reason),
                 "mend it, or list the unit under `ignore`".to_owned(),
             )),
             Status::New => Some(item(
-                Level::Drift,
+                if unit.adopted.is_some() { Level::Note } else { Level::Drift },
                 format!("{prompt} is unmapped: there is no {code}"),
                 format!(
                     "run `pdd-hook sync {}`; or, if the code is elsewhere, {}",

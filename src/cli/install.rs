@@ -1,9 +1,10 @@
-use super::Exit;
+use super::{Exit, working_tree};
+use crate::engine::{self, Detail, Question, Scope};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::install::{Agent, AgentSettings, Hooks};
+use crate::install::{Agent, AgentSettings, Hooks, Wiring};
 use crate::report::text::setup as words;
-use crate::terminal;
+use crate::{report, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,6 +16,8 @@ pub struct Arguments {
 pub fn install(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     if arguments.agents.is_empty() {
         Hooks::of(repo)?.install()?.iter().for_each(terminal::say);
+        terminal::say("");
+        standing(repo).unwrap_or_else(|error| words::standing_unknown(&error)).iter().for_each(terminal::say);
         return Ok(Exit::Passed);
     }
     repo.common_dir()?;
@@ -26,6 +29,16 @@ pub fn install(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
         terminal::warn(words::NOT_ON_PATH);
     }
     Ok(Exit::Passed)
+}
+
+/// This also fills the cache, so that the first commit does not wait for it.
+fn standing(repo: &mut Repo) -> Result<Vec<String>> {
+    let is_wired = |agent| AgentSettings::read(repo, agent).is_ok_and(|settings| settings.wiring() != Wiring::Absent);
+    let has_agent = Agent::ALL.into_iter().any(is_wired);
+    repo.may_download = false;
+    let question = Question { scope: Scope::All, detail: Detail::Findings, model: None };
+    let found = engine::answer(&working_tree(repo)?, question)?;
+    Ok(words::standing(&report::plan(&found), has_agent))
 }
 
 pub fn uninstall(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {

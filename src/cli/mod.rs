@@ -2,6 +2,7 @@
 
 mod accept;
 mod action;
+mod adopt;
 mod agent;
 mod check;
 mod doctor;
@@ -42,6 +43,8 @@ enum Command {
     Install(install::Arguments),
     /// Remove the hooks, and put back those that were there before
     Uninstall(install::Arguments),
+    /// Set aside the findings that the project has now, so that only new ones are reported
+    Adopt,
     /// Check the installation, the mappings and the locks
     Doctor,
     /// Say which units need which operation; by default, the working tree against HEAD
@@ -74,6 +77,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Install(arguments) => with_repo(|repo| install::install(repo, &arguments)),
         Command::Uninstall(arguments) => with_repo(|repo| install::uninstall(repo, &arguments)),
+        Command::Adopt => with_repo(adopt::run),
         Command::Doctor => with_repo(doctor::run),
         Command::Check(arguments) => with_repo(|repo| check::run(repo, &arguments)),
         Command::Explain(arguments) => with_repo(|repo| explain::run(repo, &arguments)),

@@ -10,7 +10,7 @@ pub use self::review::Review;
 use crate::id::Id;
 use crate::ledger::HandEdit;
 use crate::project::Unit;
-use crate::verdict::plan::{CommitView, Part};
+use crate::verdict::plan::{CommitView, Part, Status};
 use crate::verdict::{Facts, Verdict};
 
 /// How much a caller wants to know. The verdict is the same either way.
@@ -44,6 +44,8 @@ pub struct Assessment {
     /// Without a fingerprint that git ignores, the unit would not pass.
     pub needs_trailer: bool,
     pub shortfall: Option<Shortfall>,
+    /// The status that the baseline set aside, if there is nothing newer to report.
+    pub adopted: Option<Status>,
 }
 
 /// Why history that the verdict depends on could not be read.
@@ -68,6 +70,7 @@ impl Assessment {
             unstaged: Vec::new(),
             needs_trailer: false,
             shortfall: None,
+            adopted: None,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::baseline::Baseline;
 use super::warning::Warning;
 use crate::cache::lock;
 use crate::error::{Error, Result};
@@ -52,6 +53,8 @@ pub struct Comparison<'r> {
     pub accepted: FxHashSet<String>,
     /// The head's settings, but a branch takes its fail level and ignored units from its base.
     pub settings: Settings,
+    /// The head's, but a branch is held to its base's.
+    pub baseline: Baseline,
     pub(super) warnings: Vec<Warning>,
     /// The position of each unit of the head, by the path of its code.
     by_code: OnceLock<FxHashMap<String, usize>>,
@@ -208,10 +211,14 @@ impl<'r> Comparison<'r> {
         }
 
         let (mut settings, mut warnings) = (Settings::read(head.files)?, Vec::new());
+        let mut baseline = Baseline::read(head.files)?;
         if matches!(kind, Head::Range { is_branch: true, .. }) {
             let of_base = Settings::read(base.files)
                 .inspect_err(|error| warnings.push(Warning::UnusableBaseSettings(error.message.clone())));
             settings.take_policy_from(of_base.unwrap_or_default());
+            baseline = Baseline::read(base.files)
+                .inspect_err(|error| warnings.push(Warning::UnusableBaseSettings(error.message.clone())))
+                .unwrap_or_default();
         }
         let comparison = Self {
             repo,
@@ -224,6 +231,7 @@ impl<'r> Comparison<'r> {
             range,
             accepted,
             settings,
+            baseline,
             warnings,
             by_code: OnceLock::new(),
             ignored_records: Mutex::default(),

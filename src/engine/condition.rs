@@ -76,7 +76,7 @@ impl Timeline<'_> {
         let Some(sync) = ledger.sync.filter(|_| !gaps.is_empty()) else { return Ok(Vec::new()) };
         let old = self.gaps(sync.prompt, sync.code)?;
         let mut open: Vec<_> = gaps.into_iter().map(|gap| OpenGap { is_old: old.contains(&gap), gap }).collect();
-        open.retain(|open| !(open.is_old && sync.basis.is_acceptance()));
+        open.retain(|open| !(open.is_old && (sync.basis.is_acceptance() || sync.basis == ledger::Basis::Adopted)));
         Ok(open)
     }
 

@@ -2,6 +2,7 @@
 
 mod assess;
 mod assessment;
+pub mod baseline;
 mod comparison;
 mod condition;
 mod explanation;

@@ -59,6 +59,9 @@ pub fn answer(comparison: &Comparison<'_>, question: Question<'_>) -> Result<Rep
         units: in_order.map(|one| *one).collect(),
         warnings: Vec::new(),
     };
+    for one in &mut report.units {
+        one.adopted = super::baseline::adopted_status(comparison, one)?;
+    }
     report.warnings = warnings(comparison, &report.units, question.scope);
     if let Some(caller) = question.model {
         consult_model(comparison, &mut report, caller)?;

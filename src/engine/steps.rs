@@ -54,6 +54,10 @@ struct Files {
 
 impl Timeline<'_> {
     pub fn take_step(&self, transition: Transition<'_>, past: &dyn Past) -> Result<Ledger> {
+        self.with_baseline(transition.point, transition.before, past.reach(), || self.take_edits(transition, past))
+    }
+
+    fn take_edits(&self, transition: Transition<'_>, past: &dyn Past) -> Result<Ledger> {
         let Transition { point, before, parents, own_part } = transition;
         let files = |point: &Point| Files { prompt: point.prompt, code: point.code };
         let (from, to) = (before.map(files).unwrap_or_default(), files(point));

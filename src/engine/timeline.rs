@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::baseline;
 use super::comparison::Comparison;
 use super::versions::Versions;
 use crate::error::Result;
@@ -54,6 +55,7 @@ pub struct Identity<'a> {
     project: &'a str,
     other_prompts: &'a [String],
     ignored_fingerprints: Vec<Id>,
+    baseline: Option<Id>,
 }
 
 pub struct Timeline<'a> {
@@ -102,6 +104,7 @@ impl<'a> Timeline<'a> {
             project: &self.unit.root,
             other_prompts: &self.unit.shares_code_with,
             ignored_fingerprints,
+            baseline: self.comparison.baseline.id,
         }
     }
 
@@ -130,7 +133,7 @@ impl<'a> Timeline<'a> {
         })
     }
 
-    /// The newest step at or before `at` that changed the prompt, code or fingerprint, or that names the unit.
+    /// The newest step at or before `at` that changed the prompt, code, fingerprint or baseline, or that names the unit.
     pub fn last_step(&self, at: &At) -> Result<At> {
         let track = &at.track;
         let files = [&track.prompt, &track.code].into_iter().chain(&track.fingerprints);
@@ -139,6 +142,7 @@ impl<'a> Timeline<'a> {
             files
                 .map(|file| Mark::changed(file))
                 .chain(self.names.iter().map(|(name, _)| Mark::accepted(name)))
+                .chain(self.comparison.baseline.id.map(|_| Mark::changed(baseline::FILE)))
                 .collect(),
         )
     }
@@ -148,7 +152,9 @@ impl<'a> Timeline<'a> {
         if commit == Id::UNCOMMITTED {
             let [parent] = self.comparison.head.commit.parents[..] else { return Ok(at.clone()) };
             let (now, before) = (self.point(at)?, self.point(&At { commit: parent, ..at.clone() })?);
-            if (now.prompt, now.code, now.fingerprints) != (before.prompt, before.code, before.fingerprints) {
+            if self.brings_baseline(&now, &before)?
+                || (now.prompt, now.code, now.fingerprints) != (before.prompt, before.code, before.fingerprints)
+            {
                 return Ok(at.clone());
             }
             commit = parent;

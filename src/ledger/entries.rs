@@ -59,6 +59,8 @@ pub enum Basis {
     /// A co-edit, or one file catching up with the other.
     Agreed,
     Timestamp,
+    /// The baseline of `adopt`.
+    Adopted,
 }
 
 /// An edit to the prompt that the code has not met.

@@ -6,6 +6,8 @@ use crate::project::sync_record::SyncRecord;
 pub enum Stamp {
     /// Written by `accept`, and it matches both files.
     Accepted { is_ignored: bool },
+    /// No fingerprint, but the baseline of `adopt`, lists both files.
+    Adopted,
     /// It matches both files.
     Matches { writer: Writer, is_ignored: bool },
     /// It is new, and matches the prompt and some code that git never had.
@@ -40,7 +42,7 @@ impl Stamp {
             Self::Matches { writer, .. } | Self::CodeEditedSince { writer } | Self::PromptEditedSince { writer } => {
                 Some(writer)
             }
-            Self::Accepted { .. } | Self::EditedSinceSync(_) => None,
+            Self::Accepted { .. } | Self::Adopted | Self::EditedSinceSync(_) => None,
         }
     }
 

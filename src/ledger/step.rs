@@ -76,6 +76,7 @@ impl<'a> Step<'a> {
         self.prompt.and(self.code)?;
         match &self.stamp {
             _ if self.has_trailer => Some(Basis::Trailer),
+            Some(Stamp::Adopted) => Some(Basis::Adopted),
             Some(Stamp::Accepted { is_ignored }) => Some(Basis::Accepted { is_ignored: *is_ignored }),
             Some(Stamp::Matches { writer: Writer::Passive { .. }, .. }) if self.arrival.is_none() => None,
             Some(Stamp::Matches { writer: Writer::Sync(record), .. }) if record.awaits_update => None,

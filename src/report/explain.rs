@@ -30,6 +30,7 @@ fn describe(basis: Basis) -> &'static str {
         Basis::Fingerprint { is_ignored: true } => "a fingerprint that git ignores matches",
         Basis::Fingerprint { .. } => "pdd's fingerprint matches",
         Basis::Agreed => "both files were edited, and the edits agree",
+        Basis::Adopted => "set aside by `pdd-hook adopt`",
         Basis::Timestamp => "only modification times are known",
     }
 }

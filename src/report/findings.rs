@@ -37,6 +37,7 @@ impl Finding<'_> {
 pub(super) fn concerns(unit: &UnitPlan, audience: Audience) -> bool {
     let edited = |part| unit.changed.contains(&part);
     match unit.status {
+        _ if unit.adopted.is_some() => false,
         _ if audience == Audience::Everything || !unit.advice.is_empty() && unit.status.level() < Level::Drift => true,
         Status::InSync | Status::CoEdited if audience == Audience::Hook => false,
         Status::InSync => unit.origin == Origin::Fixed,

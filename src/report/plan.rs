@@ -47,6 +47,7 @@ pub fn unit_plan(assessment: &Assessment) -> UnitPlan {
         },
         status: verdict.status,
         origin: verdict.origin,
+        adopted: assessment.adopted,
         changed: facts.changed.clone(),
         sync_point: facts
             .head

@@ -232,7 +232,10 @@ fn unfinished(unfinished: &Unfinished) -> String {
 }
 
 pub fn reason(assessment: &Assessment) -> String {
-    Words(assessment).reason(assessment.verdict.status)
+    match (assessment.verdict.status, assessment.adopted) {
+        (Status::InSync, Some(adopted)) => format!("it was adopted as {adopted}, and has not drifted since"),
+        (status, _) => Words(assessment).reason(status),
+    }
 }
 
 /// The command that clears the finding, and any other advice.

@@ -1,6 +1,7 @@
 //! The plan for a person in a hurry: worst first, each cause once, and the command to run.
 
 pub mod agent;
+mod debt;
 pub mod setup;
 
 use std::cmp::Reverse;
@@ -35,11 +36,11 @@ pub fn colour(level: Level) -> Style {
 /// Empty when all is well. `blocks` tells which units stop a commit.
 pub fn render(plan: &Plan, audience: Audience, blocks: impl Fn(&UnitPlan) -> bool) -> String {
     let findings = findings::group(plan, audience);
-    let mut out = String::new();
-    if findings.is_empty() {
-        return out;
+    let debt = if audience == Audience::Everything { debt::paragraph(plan, Listing::All) } else { String::new() };
+    if findings.is_empty() && debt.is_empty() {
+        return String::new();
     }
-    let _ = writeln!(out, "{BOLD}pdd-hook: {}{BOLD:#}", findings::tally(&findings));
+    let mut out = headline(&findings);
     let shown = if audience == Audience::Hook { FINDINGS_IN_A_HOOK } else { usize::MAX };
     for finding in findings.iter().take(shown) {
         let (listing, age) =
@@ -53,7 +54,12 @@ pub fn render(plan: &Plan, audience: Audience, blocks: impl Fn(&UnitPlan) -> boo
             count(findings.len() - shown, "more finding")
         );
     }
-    out
+    out + &debt
+}
+
+fn headline(findings: &[Finding<'_>]) -> String {
+    let tally = if findings.is_empty() { "nothing new".to_owned() } else { findings::tally(findings) };
+    format!("{BOLD}pdd-hook: {tally}{BOLD:#}\n")
 }
 
 /// A whole project for a person: how many units have each status, then the worst findings.
@@ -62,9 +68,10 @@ pub fn overview(plan: &Plan) -> String {
         return render(plan, Audience::Everything, |_| false);
     }
     let findings = findings::group(plan, Audience::Everything);
-    let mut out = format!("{BOLD}pdd-hook: {}{BOLD:#}\n\n", findings::tally(&findings));
+    let mut out = headline(&findings) + "\n";
     for status in Status::ALL.iter().rev() {
-        let (style, units) = (colour(status.level()), plan.units.iter().filter(|unit| unit.status == *status).count());
+        let style = colour(status.level());
+        let units = plan.units.iter().filter(|unit| unit.status == *status && unit.adopted.is_none()).count();
         if units > 0 {
             let _ = writeln!(out, "{units:>6} {style}{status}{style:#}");
         }
@@ -82,6 +89,7 @@ pub fn overview(plan: &Plan) -> String {
     for (_, finding) in worst {
         write_finding(&mut out, finding, Listing::Some, Age::Unsaid, &|_| false);
     }
+    out += &debt::paragraph(plan, Listing::Some);
     let more =
         if left_out.is_empty() { String::new() } else { format!("and {}; ", count(left_out.len(), "more finding")) };
     let _ = writeln!(out, "\n{more}`pdd-hook check --all --verbose` lists every unit");

@@ -27,6 +27,9 @@ pub struct UnitPlan {
     pub paths: Paths,
     pub status: Status,
     pub origin: Origin,
+    /// The status that `adopt` set aside, while the unit has nothing newer to report. Such a unit fails no gate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adopted: Option<Status>,
     /// What differs from the base.
     pub changed: Vec<Part>,
     pub sync_point: Option<SyncPointView>,
@@ -207,7 +210,8 @@ impl Gate {
             FailOn::Conflict => Level::Conflict,
             FailOn::Drift => Level::Drift,
         };
-        unit.status.level() >= least && (self.counts_inherited || unit.origin == Origin::Introduced)
+        let counts = unit.origin == Origin::Introduced || self.counts_inherited && unit.adopted.is_none();
+        unit.status.level() >= least && counts
     }
 }
 
