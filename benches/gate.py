@@ -30,7 +30,7 @@ def score(clone: Clone, labels: Path) -> None:
     results: Counter[str] = Counter()
     for line in labels.read_text().splitlines():
         label = json.loads(line)
-        code, units = clone.check(label["commit"])
+        code, units = clone.check(label["commit"], label["prompt"])
         unit = next((unit for unit in units if unit["prompt"] == label["prompt"]), {"status": "in_sync"})
         is_quiet = unit["status"] in QUIET or unit["origin"] == "inherited"
         is_conflict = code == 1 and unit["status"] in CONFLICTS and not is_quiet

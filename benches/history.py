@@ -51,9 +51,9 @@ class Clone:
                 commits.append(Commit(commit, parents[0], [line[2:] for line in changes if line.startswith("M\t")]))
         return commits
 
-    def check(self, commit: str) -> tuple[int, list[dict[str, Any]]]:
+    def check(self, commit: str, *units: str) -> tuple[int, list[dict[str, Any]]]:
         """The gate's exit status for one commit, and the units that it touches."""
-        done = self.run(self.binary, "check", "--base", f"{commit}^", "--head", commit, "--format", "json")
+        done = self.run(self.binary, "check", "--base", f"{commit}^", "--head", commit, "--format", "json", *units)
         return done.returncode, json.loads(done.stdout)["units"] if done.stdout else []
 
 

@@ -60,7 +60,7 @@ pub fn changed(timeline: &Timeline<'_>, view: &View<'_>, sync_point: Option<Sync
                         let [Ok(old), Ok(new)] = [before, *now].map(|id| timeline.versions.code(id, file)) else {
                             return false;
                         };
-                        parts.iter().all(|part| part.view(&old).is_some_and(|view| Some(view) == part.view(&new)))
+                        parts.iter().all(|part| part.is_the_same_in(&old, &new))
                     };
                     timeline.versions.read_the_same(before, *now) || selections.get(file).is_some_and(selects_the_same)
                 }

@@ -89,10 +89,11 @@ impl Ask {
 
     /// Whether it names the symbol or its class, or sits under an item or heading that does.
     pub fn concerns(&self, symbol: &str) -> bool {
+        let (name, holder) = (source::leaf_of(symbol), source::holder_of(symbol));
         let is_named = |subject: &Word| {
-            let leaf = subject.text.rsplit('.').next().unwrap_or_default();
+            let leaf = source::leaf_of(&subject.text);
             // Naming one method of a class does not name the others.
-            leaf == source::leaf_of(symbol) || source::holder_of(symbol) == Some(leaf) && !self.names_a_function()
+            leaf == name || holder == Some(leaf) && !self.names_a_function()
         };
         symbol != WHOLE_FILE && symbol != MODULE && self.edit.subjects.iter().any(is_named)
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::source::{self, Code, Part, Role, Statement};
+use crate::source::{self, Change, Code, Part, Role, Statement};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Selection {
@@ -21,8 +21,20 @@ pub enum Mode {
 }
 
 impl Selection {
+    /// Whether the model is shown the same of both versions.
+    pub fn is_the_same_in(&self, old: &Code, new: &Code) -> bool {
+        // Most changes to a whole interface show in the few lines that differ, without parsing the rest.
+        let is_in_interface = |change: &Change| {
+            change.added().chain(change.removed()).any(|statement| statement.role == Role::Header && statement.depth == 0)
+        };
+        if self.selectors.is_empty() && new.since(old).changes.iter().any(is_in_interface) {
+            return false;
+        }
+        self.view(old).is_some_and(|view| Some(view) == self.view(new))
+    }
+
     /// What the model is shown of a file, in a form that can be compared. `None` if that is all of it.
-    pub fn view(&self, file: &Code) -> Option<Vec<String>> {
+    fn view(&self, file: &Code) -> Option<Vec<String>> {
         if self.selectors.is_empty() {
             let is_filtered = self.mode != Mode::Full && !file.outline().is_lines();
             return is_filtered.then(|| file.outline().parts.iter().flat_map(|part| self.shown(part)).collect());
@@ -51,7 +63,9 @@ impl Selection {
         let is_selected = |part: &&Part| {
             part.symbol == name || source::leaf_of(&part.symbol) == name || part.symbol.split('.').next() == Some(name)
         };
-        file.outline().parts.iter().filter(is_selected).flat_map(|part| self.shown(part)).collect()
+        file.with_definition(source::leaf_of(name), |outline| {
+            outline.parts.iter().filter(is_selected).flat_map(|part| self.shown(part)).collect()
+        })
     }
 
     fn shown(&self, part: &Part) -> Vec<String> {

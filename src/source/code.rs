@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::change::{self, Change};
-use super::excerpt::{self, Lines};
+use super::excerpt::{self, Bodies, Lines};
 use super::language::Syntax;
 use super::outline::Outline;
 use super::text::Text;
@@ -89,8 +89,17 @@ impl Code {
 
     /// Calls `read` with an outline that has at least the statements whose own text `is_wanted` accepts.
     pub fn with_excerpt<T>(&self, is_wanted: impl Fn(&str) -> bool, read: impl FnOnce(&Outline) -> T) -> T {
+        self.with_part(is_wanted, Bodies::LeftOut, read)
+    }
+
+    /// Calls `read` with an outline that has at least the whole of each definition of `name`.
+    pub fn with_definition<T>(&self, name: &str, read: impl FnOnce(&Outline) -> T) -> T {
+        self.with_part(|statement| excerpt::may_define(statement, name), Bodies::Included, read)
+    }
+
+    fn with_part<T>(&self, is_wanted: impl Fn(&str) -> bool, bodies: Bodies, read: impl FnOnce(&Outline) -> T) -> T {
         let excerpt = self.syntax.language.filter(|_| self.parsed.get().is_none()).and_then(|language| {
-            parse::outline(&Lines::new(self.content(), &language.surface).excerpt(is_wanted), language).ok()
+            parse::outline(&Lines::new(self.content(), &language.surface).excerpt(is_wanted, bodies), language).ok()
         });
         match excerpt.filter(|excerpt| excerpt.errors.is_empty()) {
             Some(excerpt) => read(&excerpt),

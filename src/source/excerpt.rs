@@ -28,6 +28,20 @@ struct Line {
     scope: u64,
 }
 
+/// Whether an excerpt has the blocks that its statements open.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bodies {
+    Included,
+    LeftOut,
+}
+
+/// Whether a statement's text may define or import `name`: the name stands before its first bracket or `=`.
+pub fn may_define(statement: &str, name: &str) -> bool {
+    let is_before = |at: usize| !statement[..at].contains(['(', '=']);
+    let is_compound = || statement.contains("import") || statement.contains("{\n") || statement.contains("{\r\n");
+    statement.find(name).is_some_and(|at| is_before(at) || is_compound())
+}
+
 pub struct Lines<'a> {
     content: &'a str,
     lines: Vec<Line>,
@@ -171,9 +185,14 @@ impl<'a> Lines<'a> {
     }
 
     /// The statements whose own lines `is_wanted` accepts, with what holds them.
-    pub fn excerpt(&self, is_wanted: impl Fn(&str) -> bool) -> String {
+    pub fn excerpt(&self, is_wanted: impl Fn(&str) -> bool, bodies: Bodies) -> String {
+        let mut wanted: Vec<bool> = Vec::with_capacity(self.lines.len());
+        for (at, line) in self.lines.iter().enumerate() {
+            let is_in_a_body = bodies == Bodies::Included && line.parent.is_some_and(|parent| wanted[parent]);
+            wanted.push(is_in_a_body || is_wanted(self.text(at)));
+        }
         let mut kept = vec![false; self.lines.len()];
-        let mut pending: Vec<usize> = (0..self.lines.len()).filter(|at| is_wanted(self.text(*at))).collect();
+        let mut pending: Vec<usize> = (0..self.lines.len()).filter(|at| wanted[*at]).collect();
         while let Some(at) = pending.pop() {
             if !std::mem::replace(&mut kept[at], true) {
                 pending.extend(self.needed_by(at));

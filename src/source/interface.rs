@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::code::Code;
+use super::excerpt::may_define;
 use super::outline::{Kind, Outline, Parameter, leaf_of};
 
 pub struct Declared {
@@ -80,13 +81,6 @@ fn parameters(signature: &str) -> Vec<String> {
         name.starts_with(|first: char| first.is_alphabetic() || first == '_') && !matches!(&**name, "self" | "cls")
     };
     pieces.iter().map(name).filter(is_named).collect()
-}
-
-/// Whether a statement's text may define or import `name`: the name stands before its first bracket or `=`.
-fn may_define(statement: &str, name: &str) -> bool {
-    let is_compound = statement.contains("import") || statement.contains("{\n") || statement.contains("{\r\n");
-    let opening = if is_compound { statement } else { statement.split(['(', '=']).next().unwrap_or_default() };
-    opening.contains(name)
 }
 
 pub fn gaps(declared: &[Declared], code: &Code) -> Vec<Gap> {

@@ -13,7 +13,7 @@ pub const WHOLE_FILE: &str = "(file)";
 
 /// `method` for `Class.method`, and `math` for `import math`.
 pub fn leaf_of(symbol: &str) -> &str {
-    symbol.rsplit(['.', ' ']).next().unwrap_or(symbol)
+    &symbol[symbol.bytes().rposition(|byte| matches!(byte, b'.' | b' ')).map_or(0, |at| at + 1)..]
 }
 
 /// `Class` for `Class.method`.
