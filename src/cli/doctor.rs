@@ -5,7 +5,7 @@ use super::{Exit, working_tree};
 use crate::engine::{self, Comparison, Detail, Question, Scope};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::install::{Agent, AgentSettings, Found, HOOKS, Hooks, Wiring};
+use crate::install::{Agent, AgentSettings, Found, HOOKS, Hooks, Wiring, merge_driver};
 use crate::project::settings;
 use crate::report::text::{colour, setup};
 use crate::sync::{lock, pdd};
@@ -82,7 +82,11 @@ fn hooks(repo: &Repo) -> Vec<Item> {
         }
     };
     let warnings = hooks.warnings().into_iter().map(|warning| item(Level::Drift, warning.finding, warning.fix));
-    HOOKS.map(inspect).into_iter().chain(warnings).collect()
+    let driver = (!merge_driver::is_registered(repo) && hooks.inspect(HOOKS[0]) != Found::Nothing).then(|| {
+        let finding = "no merge driver is registered, so fingerprints that two branches wrote will conflict";
+        item(Level::Note, finding.to_owned(), "pdd-hook install".to_owned())
+    });
+    HOOKS.map(inspect).into_iter().chain(driver).chain(warnings).collect()
 }
 
 fn agents(repo: &Repo) -> Vec<Item> {

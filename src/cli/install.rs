@@ -2,7 +2,7 @@ use super::{Exit, working_tree};
 use crate::engine::{self, Detail, Question, Scope};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::install::{Agent, AgentSettings, Hooks, Wiring};
+use crate::install::{Agent, AgentSettings, Hooks, Wiring, merge_driver};
 use crate::report::text::setup as words;
 use crate::{report, terminal};
 
@@ -16,6 +16,7 @@ pub struct Arguments {
 pub fn install(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     if arguments.agents.is_empty() {
         Hooks::of(repo)?.install()?.iter().for_each(terminal::say);
+        terminal::say(words::driver_installed(merge_driver::register(repo)?));
         terminal::say("");
         standing(repo).unwrap_or_else(|error| words::standing_unknown(&error)).iter().for_each(terminal::say);
         return Ok(Exit::Passed);
@@ -49,7 +50,8 @@ pub fn uninstall(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     if !arguments.agents.is_empty() {
         return Ok(Exit::Passed);
     }
-    let removed = Hooks::of(repo)?.uninstall()?;
+    let mut removed = Hooks::of(repo)?.uninstall()?;
+    removed.extend(merge_driver::unregister(repo)?.then(|| words::DRIVER_REMOVED.to_owned()));
     if removed.is_empty() {
         terminal::say("no hook of pdd-hook is installed here");
     }

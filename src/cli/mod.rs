@@ -10,6 +10,7 @@ mod explain;
 mod hook;
 mod install;
 mod log;
+mod merge_fingerprint;
 mod restore;
 mod sync;
 
@@ -39,9 +40,9 @@ enum Exit {
 #[derive(Parser)]
 #[command(name = "pdd-hook", version)]
 enum Command {
-    /// Install the pre-commit, post-merge and post-rewrite hooks; existing hooks keep running
+    /// Install the pre-commit, post-merge and post-rewrite hooks, and a merge driver for fingerprints; existing hooks keep running
     Install(install::Arguments),
-    /// Remove the hooks, and put back those that were there before
+    /// Remove the hooks and the merge driver, and put back the hooks that were there before
     Uninstall(install::Arguments),
     /// Set aside the findings that the project has now, so that only new ones are reported
     Adopt,
@@ -61,6 +62,8 @@ enum Command {
     Log(log::Arguments),
     /// What git calls
     Hook(hook::Arguments),
+    /// What git calls to merge a fingerprint
+    MergeFingerprint(merge_fingerprint::Arguments),
     /// What a coding agent calls, with its event on standard input
     Agent(agent::Arguments),
     /// What action.yml calls
@@ -87,6 +90,7 @@ pub fn main() -> ExitCode {
         Command::Action => with_repo(action::run).inspect_err(action::annotate_failure),
         Command::Log(arguments) => with_repo(|repo| log::run(repo, &arguments)),
         Command::Hook(arguments) => Ok(hook::run(&arguments)),
+        Command::MergeFingerprint(arguments) => with_repo(|repo| merge_fingerprint::run(repo, &arguments)),
         Command::Agent(arguments) => Ok(agent::run(&arguments)),
         Command::Schema => report::schema().and_then(|schema| terminal::print(&schema)).map(passed),
         Command::Completions { shell } => {

@@ -46,6 +46,7 @@ impl Timeline<'_> {
             let files = files.filter(|file| unmerged.iter().any(|other| other == file));
             faults.extend(files.map(|file| Fault::new(file, Problem::Unmerged)));
         }
+        faults.extend(self.conflict_markers(view)?);
         for fault in &self.unit.faults {
             let counts = match &fault.problem {
                 Problem::MissingInclude { expected, may_be_prose, .. } => {

@@ -6,6 +6,7 @@ pub mod baseline;
 mod comparison;
 mod condition;
 mod explanation;
+pub mod fingerprint_merge;
 mod includes;
 mod inference;
 mod lapses;

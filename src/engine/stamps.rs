@@ -1,9 +1,13 @@
 //! Compares the fingerprints of a step with the files before and after it.
 
+use bstr::ByteSlice;
+
+use super::comparison::View;
 use super::timeline::{Point, Timeline};
 use crate::error::Result;
 use crate::ledger::{Stamp, Writer};
 use crate::project::fingerprint::{self, Fingerprint};
+use crate::project::{Fault, Problem};
 
 /// When, within a step, a fingerprint was taken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +48,21 @@ impl Timeline<'_> {
             is_ignored: true,
         }));
         found
+    }
+
+    /// A corrupt fingerprint counts as absent. But the change that brings one with conflict markers can still mend it.
+    pub fn conflict_markers(&self, view: &View<'_>) -> Result<Vec<Fault>> {
+        let mut faults = Vec::new();
+        for file in &self.unit.fingerprints {
+            let (now, before) = (view.files.file(file)?, self.comparison.base.files.file(file)?);
+            let Some(content) = now.filter(|_| now != before).and_then(|id| self.repo().blob(id).ok()) else {
+                continue;
+            };
+            if let Some(index) = content.lines().position(|line| line.starts_with(b"<<<<<<<")) {
+                faults.push(Fault { line: Some(index as u32 + 1), ..Fault::new(file, Problem::ConflictMarkers) });
+            }
+        }
+        Ok(faults)
     }
 
     /// The most telling fingerprint of the step from `before` to `point`.

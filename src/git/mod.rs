@@ -11,6 +11,7 @@ mod filters;
 mod history;
 mod index;
 mod memory;
+mod merges;
 mod objects;
 mod open;
 mod packs;
@@ -26,6 +27,7 @@ mod worktree;
 
 pub use commit::Commit;
 pub use memory::Removed;
+pub use merges::MERGE_DRIVER;
 pub use program::{Git, LOCAL_VARIABLES};
 pub use repo::Repo;
 pub use segment::Mark;

@@ -6,6 +6,7 @@ mod agents;
 mod hooks;
 mod lfs;
 mod managers;
+pub mod merge_driver;
 mod script;
 
 pub use agent_events::Event;

@@ -34,6 +34,8 @@ pub enum Problem {
     UnusableSymlink(Obstacle),
     NameIsNotText,
     Unmerged,
+    /// In a fingerprint.
+    ConflictMarkers,
     /// In the words of the library that tried.
     Unreadable(String),
     SeveralEntries(Vec<String>),

@@ -161,6 +161,10 @@ impl HashedPrompt {
         Ok(Self { prompt, files })
     }
 
+    fn include_hashes(&self, unit: &Unit) -> Hashes {
+        self.files.iter().map(|(file, content)| (unit.local(file).to_owned(), Some(sha256(content)))).collect()
+    }
+
     fn bytes(&self) -> Vec<u8> {
         bstr::concat([&self.prompt].into_iter().chain(self.files.iter().map(|(_, content)| content)))
     }
@@ -208,16 +212,16 @@ impl Fingerprint {
             example_hash: hash(&unit.example.path)?,
             test_hash: hash(&unit.test.path)?,
             test_files: Some(test_hashes(snapshot, unit)?),
-            include_deps: Some(
-                hashed
-                    .files
-                    .iter()
-                    .map(|(file, content)| (unit.local(file).to_owned(), Some(sha256(content))))
-                    .collect(),
-            ),
+            include_deps: Some(hashed.include_hashes(unit)),
             pdd_hook: Some(annotation),
         })
     }
+}
+
+/// `prompt_hash` and `include_deps` for a snapshot that is not checked out.
+pub fn prompt_hashes(snapshot: Snapshot<'_>, unit: &Unit) -> Result<(String, Hashes)> {
+    let hashed = HashedPrompt::read(snapshot, |file| snapshot.read(file), &unit.root, &unit.prompt, None)?;
+    Ok((sha256(&hashed.bytes()), hashed.include_hashes(unit)))
 }
 
 /// The hashes of the tests as pdd counts them: every sibling that starts like the first.

@@ -42,6 +42,7 @@ pub fn problem(problem: &Problem) -> String {
         Problem::UnusableSymlink(why) => format!("the symlink {}", obstacle(*why)),
         Problem::NameIsNotText => "the name is not UTF-8".to_owned(),
         Problem::Unmerged => "the file is unmerged; resolve it and `git add` it".to_owned(),
+        Problem::ConflictMarkers => "the fingerprint holds conflict markers; keep either side's version".to_owned(),
         Problem::Unreadable(message) => message.clone(),
         Problem::SeveralEntries(paths) => {
             format!("several entries of architecture.json fit: {}; {add_mapping}", paths.join(", "))

@@ -8,6 +8,7 @@ use crate::text::count;
 use crate::verdict::plan::{Level, Plan, Status};
 
 pub const NOT_ON_PATH: &str = "pdd-hook is not on PATH, so the hooks of coding agents do nothing on this machine";
+pub const DRIVER_REMOVED: &str = "merge driver for fingerprints: removed";
 pub const NOTHING_TO_ADOPT: &str = "nothing to adopt: the last commit has no finding that is not set aside already";
 
 /// The statuses of the units that are not adopted.
@@ -60,6 +61,10 @@ pub fn adopted(plan: &Plan, is_ignored: bool) -> Vec<String> {
         "their findings no longer fail a check, their hand edits stay protected, and new drift is reported".to_owned(),
         format!("next: in the repository's root, git add {force}{} && git commit", baseline::FILE),
     ]
+}
+
+pub fn driver_installed(is_new: bool) -> String {
+    format!("merge driver for fingerprints: {}", if is_new { "installed" } else { "already installed" })
 }
 
 pub fn agent_installed(agent: Agent, is_new: bool) -> Vec<String> {
