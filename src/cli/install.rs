@@ -18,6 +18,7 @@ pub fn install(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
         Hooks::of(repo)?.install()?.iter().for_each(terminal::say);
         terminal::say(words::driver_installed(merge_driver::register(repo)?));
         terminal::say("");
+        terminal::say(words::CHECKING);
         standing(repo).unwrap_or_else(|error| words::standing_unknown(&error)).iter().for_each(terminal::say);
         return Ok(Exit::Passed);
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::assessment::{Assessment, Detail};
 use super::comparison::Comparison;
@@ -13,6 +13,7 @@ use super::timeline::Timeline;
 use super::versions::Versions;
 use super::walk::Walk;
 use crate::error::{Cause, Result};
+use crate::id::Id;
 use crate::judge::Ask;
 use crate::ledger::{self, HandEdit, How};
 use crate::verdict::plan::{Level, LostEdit, Origin, Part, Status};
@@ -36,13 +37,45 @@ pub struct UnitLapses {
     pub lapses: Vec<Lapse>,
 }
 
-/// The units that the change leaves with a lapse.
-pub fn find(comparison: &Comparison<'_>) -> Result<Vec<UnitLapses>> {
-    let report = answer(comparison, Question { scope: Scope::Touched, detail: Detail::Findings, model: None })?;
+/// A unit's code as it was on disk, with the hand edits that git did not have.
+#[derive(Serialize, Deserialize)]
+pub struct Unsaved {
+    prompt: String,
+    code: Vec<u8>,
+    edits: Vec<Arc<HandEdit>>,
+}
+
+impl UnitLapses {
+    pub(super) fn unsaved(&self, comparison: &Comparison<'_>) -> Result<Option<Unsaved>> {
+        let Assessment { unit, verdict, .. } = &self.assessment;
+        let edits: Vec<_> =
+            verdict.open_edits.iter().filter(|edit| edit.commit.committed().is_none()).cloned().collect();
+        if edits.is_empty() {
+            return Ok(None);
+        }
+        Ok(comparison.head.files.read(&unit.code.path)?.map(|code| Unsaved {
+            prompt: unit.prompt.clone(),
+            code,
+            edits,
+        }))
+    }
+}
+
+/// The units that the change leaves with a lapse. `unsaved` is from an earlier look at the working tree.
+pub fn find(comparison: &Comparison<'_>, unsaved: &[Unsaved]) -> Result<Vec<UnitLapses>> {
+    let assess = |scope| answer(comparison, Question { scope, detail: Detail::Findings, model: None });
+    let mut assessments = assess(Scope::Touched)?.units;
+    // A unit that is back to what git has is no longer touched.
+    for earlier in unsaved {
+        if assessments.iter().all(|assessment| assessment.unit.prompt != earlier.prompt) {
+            assessments.extend(assess(Scope::Prompt(&earlier.prompt))?.units);
+        }
+    }
     let mut found = Vec::new();
-    for assessment in report.units {
+    for assessment in assessments {
         let versions = Versions::new(comparison.repo);
-        let finder = Finder { comparison, assessment: &assessment, versions: &versions };
+        let unsaved = unsaved.iter().find(|earlier| earlier.prompt == assessment.unit.prompt);
+        let finder = Finder { comparison, assessment: &assessment, versions: &versions, unsaved };
         let mut lapses = finder.wiped_out()?;
         if assessment.verdict.status.level() >= Level::Drift {
             lapses.extend(finder.unrecorded()?);
@@ -59,6 +92,7 @@ struct Finder<'a> {
     comparison: &'a Comparison<'a>,
     assessment: &'a Assessment,
     versions: &'a Versions<'a>,
+    unsaved: Option<&'a Unsaved>,
 }
 
 impl Finder<'_> {
@@ -95,11 +129,12 @@ impl Finder<'_> {
     fn wiped_out(&self) -> Result<Vec<Lapse>> {
         let mut edits = self.assessment.verdict.lost_edits.clone();
         if edits.is_empty() {
-            edits = match self.taken_out() {
+            edits = match self.committed_edits_taken_out() {
                 Err(error) if error.cause == Cause::Unavailable => Vec::new(),
                 edits => edits?,
             };
         }
+        edits.extend(self.unsaved_edits_taken_out()?);
         let mut lapses = Vec::new();
         for edit in edits {
             let lost = LostEdit {
@@ -114,13 +149,36 @@ impl Finder<'_> {
     }
 
     /// The gate takes it for intent when only the code drops a hand edit. An agent may just not have known of the edit.
-    fn taken_out(&self) -> Result<Vec<Arc<HandEdit>>> {
-        let Comparison { base, head, range, merged_in, .. } = self.comparison;
+    fn committed_edits_taken_out(&self) -> Result<Vec<Arc<HandEdit>>> {
+        let Comparison { base, range, merged_in, .. } = self.comparison;
         let Assessment { unit, facts, .. } = self.assessment;
         let sync = facts.head.ledger.sync;
         let is_accepted = sync.is_some_and(|sync| sync.basis.is_acceptance() && range.commits.contains(&sync.commit));
-        let (before, now) = (base.files.file(&unit.code.path)?, head.files.file(&unit.code.path)?);
-        if is_accepted || !merged_in.is_empty() || !facts.changed.contains(&Part::Code) || before.and(now).is_none() {
+        if is_accepted || !merged_in.is_empty() || !facts.changed.contains(&Part::Code) {
+            return Ok(Vec::new());
+        }
+        self.taken_out(base.files.file(&unit.code.path)?, || {
+            let walk = Walk::new(Timeline::new(self.comparison, unit, self.versions)?);
+            Ok(walk.ledger(&walk.timeline.at(base.commit.id), Reach::Whole)?.edits.clone())
+        })
+    }
+
+    fn unsaved_edits_taken_out(&self) -> Result<Vec<Arc<HandEdit>>> {
+        let Some(unsaved) = self.unsaved else { return Ok(Vec::new()) };
+        let before = self.comparison.repo.remember(unsaved.code.clone())?;
+        self.taken_out(Some(before), || Ok(unsaved.edits.clone()))
+    }
+
+    /// Those of the edits in an earlier version of the code that the head's has undone, unasked.
+    fn taken_out(
+        &self,
+        before: Option<Id>,
+        edits: impl FnOnce() -> Result<Vec<Arc<HandEdit>>>,
+    ) -> Result<Vec<Arc<HandEdit>>> {
+        let Comparison { base, head, .. } = self.comparison;
+        let Assessment { unit, facts, .. } = self.assessment;
+        let now = head.files.file(&unit.code.path)?;
+        if before.and(now).is_none() || before == now {
             return Ok(Vec::new());
         }
         let difference = self.versions.difference(before, now, &unit.code.path)?;
@@ -129,20 +187,19 @@ impl Finder<'_> {
             return Ok(Vec::new());
         }
 
-        let walk = Walk::new(Timeline::new(self.comparison, unit, self.versions)?);
-        let earlier = walk.ledger(&walk.timeline.at(base.commit.id), Reach::Whole)?;
         let own_asks = self.versions.asks(base.files.file(&unit.prompt)?, head.files.file(&unit.prompt)?)?;
-        let asks: Vec<&Ask> = earlier.requests.iter().map(|request| &request.ask).chain(own_asks.iter()).collect();
-        let mut edits: Vec<HandEdit> = Vec::new();
-        for drop in ledger::drops(&earlier.edits, &difference.changes, &asks).1 {
+        let requests = facts.base.iter().flat_map(|base| &base.ledger.requests);
+        let asks: Vec<&Ask> = requests.map(|request| &request.ask).chain(own_asks.iter()).collect();
+        let mut undone: Vec<HandEdit> = Vec::new();
+        for drop in ledger::drops(&edits()?, &difference.changes, &asks).1 {
             if !drop.edit.fate.is_unrecorded() || drop.is_asked_for || drop.how == How::Reworked {
                 continue;
             }
-            match edits.last_mut().filter(|last| last.identity() == drop.edit.identity()) {
+            match undone.last_mut().filter(|last| last.identity() == drop.edit.identity()) {
                 Some(last) => last.places.push(drop.place),
-                None => edits.push(HandEdit { places: vec![drop.place], ..HandEdit::clone(&drop.edit) }),
+                None => undone.push(HandEdit { places: vec![drop.place], ..HandEdit::clone(&drop.edit) }),
             }
         }
-        Ok(edits.into_iter().map(Arc::new).collect())
+        Ok(undone.into_iter().map(Arc::new).collect())
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::comparison::Comparison;
-use super::lapses::{self, LapseKind, UnitLapses};
+use super::lapses::{self, LapseKind, UnitLapses, Unsaved};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::id::Id;
@@ -32,6 +32,8 @@ struct Notes {
     last_look: Option<Look>,
     /// The keys of the lapses that were there when the turn began. `None` if we did not see it begin.
     old: Option<BTreeSet<String>>,
+    /// The hand edits that were not committed when the turn began.
+    unsaved: Vec<Unsaved>,
     /// The keys of the wiped-out edits that it was shown.
     shown: BTreeSet<String>,
     /// The prompts of the units that it was told of, and of those for which it was sent back.
@@ -67,7 +69,12 @@ impl<'r> Watch<'r> {
     /// The user has spoken. Whatever drift there is now is not this turn's doing.
     pub fn start(mut self) -> Result<()> {
         self.notes.last_look = None;
-        let units = lapses::find(&self.look()?)?;
+        let comparison = self.look()?;
+        let units = lapses::find(&comparison, &[])?;
+        self.notes.unsaved.clear();
+        for unit in &units {
+            self.notes.unsaved.extend(unit.unsaved(&comparison)?);
+        }
         let keys: BTreeSet<String> = units.iter().flat_map(keys).collect();
         // A unit that was mended can be spoken of again.
         let is_open = |prompt: &String| units.iter().any(|unit| prompt_of(unit) == prompt);
@@ -116,7 +123,7 @@ impl<'r> Watch<'r> {
     }
 
     fn own_lapses(&mut self, comparison: &Comparison<'_>, tool_input: &str) -> Result<Vec<UnitLapses>> {
-        let mut units = lapses::find(comparison)?;
+        let mut units = lapses::find(comparison, &self.notes.unsaved)?;
         // If the start of the turn was missed, only what the tool names can be put down to the agent.
         let is_named = |unit: &&UnitLapses| {
             [prompt_of(unit), &unit.assessment.unit.code.path].iter().any(|file| tool_input.contains(path::name(file)))

@@ -8,6 +8,7 @@ use crate::text::count;
 use crate::verdict::plan::{Level, Plan, Status};
 
 pub const NOT_ON_PATH: &str = "pdd-hook is not on PATH, so the hooks of coding agents do nothing on this machine";
+pub const CHECKING: &str = "checking the project; the first time, that reads its history";
 pub const DRIVER_REMOVED: &str = "merge driver for fingerprints: removed";
 pub const NOTHING_TO_ADOPT: &str = "nothing to adopt: the last commit has no finding that is not set aside already";
 

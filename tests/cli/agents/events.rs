@@ -160,6 +160,16 @@ fn a_wiped_out_hand_edit_is_shown_at_once() {
 }
 
 #[test]
+fn a_hand_edit_that_git_never_had_is_shown_when_it_is_wiped_out() {
+    let project = Project::calc();
+    let session = Session::start(project.hotfix());
+    project.git(&format!("checkout -- {CODE}"));
+    assert!(session.edited().contains("return float(\"inf\")"));
+    project.hotfix();
+    assert_eq!([session.edited(), session.stops()], ["", ""]);
+}
+
+#[test]
 fn a_prompt_edit_is_raised_only_at_the_stop() {
     let project = Project::calc();
     let session = Session::start(&project);
