@@ -25,7 +25,10 @@ impl Selection {
     pub fn is_the_same_in(&self, old: &Code, new: &Code) -> bool {
         // Most changes to a whole interface show in the few lines that differ, without parsing the rest.
         let is_in_interface = |change: &Change| {
-            change.added().chain(change.removed()).any(|statement| statement.role == Role::Header && statement.depth == 0)
+            change
+                .added()
+                .chain(change.removed())
+                .any(|statement| statement.role == Role::Header && statement.depth == 0)
         };
         if self.selectors.is_empty() && new.since(old).changes.iter().any(is_in_interface) {
             return false;

@@ -147,8 +147,7 @@ fn its_own_commit_counts_and_a_pulled_one_does_not() {
 #[test]
 fn a_wiped_out_hand_edit_is_shown_at_once() {
     let project = Project::calc();
-    project.hotfix().run("accept calc --reason Hotfix").exits(0);
-    project.commit("Divide by zero");
+    project.hotfix().commit("Divide by zero\n\nPDD-Sync: calc");
     let session = Session::start(&project);
     project.implement_validation();
     assert!(session.edited().contains("your edit to add"));
