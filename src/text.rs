@@ -6,9 +6,14 @@ use unicode_normalization::UnicodeNormalization;
 
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
-/// A file's bytes as text: UTF-8, or what its byte order mark says.
+/// A file's bytes as text: UTF-8, or what its byte order mark says. UTF-16 without one is known by its zeros.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let encoding = match bytes {
+        [1..=0x7f, 0, 1..=0x7f, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..=0x7f, 0, 1..=0x7f, ..] => encoding_rs::UTF_16BE,
+        _ => encoding_rs::UTF_8,
+    };
+    encoding.decode(bytes).0
 }
 
 /// The SHA-256 of the real content, if this is a Git LFS pointer.

@@ -49,7 +49,9 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
 
     let (mut written, mut to_stage) = (FxHashSet::default(), Vec::new());
     for (unit, status) in units {
-        let file = &unit.fingerprints[0];
+        // A removal's acceptance is looked for under pdd's name alone.
+        let file =
+            unit.own_fingerprint.as_ref().filter(|_| status != Status::Orphaned).unwrap_or(&unit.fingerprints[0]);
         let obstacle = match () {
             () if unit.strict => Some("pdd's strict mode uses signed records"),
             () if !written.insert(file) => Some("its fingerprint has the same name as another's"),

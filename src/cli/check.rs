@@ -64,7 +64,7 @@ impl Arguments {
         match &self.units[..] {
             [] if is_all => Scope::All,
             [] => Scope::Touched,
-            names => Scope::Named(names),
+            names => Scope::Listed(names),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::project::settings::{self, FailOn, Settings};
 use crate::report::{self, Audience};
 use crate::sync::lock;
 use crate::verdict::plan::{Gate, Part};
-use crate::{files, llm, log, terminal, text};
+use crate::{llm, log, terminal, text};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -53,7 +53,7 @@ fn is_gated() -> bool {
     let Some(repo) = std::env::current_dir().ok().and_then(|folder| Repo::discover(&folder).ok()) else { return false };
     let staged = || Settings::read(repo.snapshot(repo.staged().ok()?.tree)).ok();
     let committed = || Settings::read(repo.snapshot(repo.commit(repo.head().ok()??).ok()?.tree)).ok();
-    let on_disk = || Settings::from_bytes(&files::read(&repo.root.join(settings::FILE)).ok()??).ok();
+    let on_disk = || Settings::in_folder(&repo.root);
     staged().or_else(committed).or_else(on_disk).is_some_and(|settings| settings.fail_on.hook != FailOn::Never)
 }
 

@@ -105,7 +105,7 @@ impl Timeline<'_> {
                     _ => !ledger.basis().is_some_and(ledger::Basis::is_ignored),
                 };
             if is_news
-                && fingerprint::file_matches(self.repo(), code, found.code_hash.as_deref())?
+                && fingerprint::file_matches(self.repo(), &self.unit.code.path, code, found.code_hash.as_deref())?
                 && found.matches_prompt(view.files, &self.unit.root, &self.unit.prompt)?
             {
                 let stamp = match found.is_acceptance() {

@@ -116,7 +116,7 @@ fn state(repo: &Repo, commit: Id, unit: &Unit, file: &str) -> Result<State> {
     let Some(id) = files.file(file)? else { return Ok(state) };
     if let Some((stamp, code)) = fingerprint::parse::<Fingerprint>(repo, id).zip(files.file(&unit.code.path)?) {
         state.record = fingerprint::parse(repo, id);
-        state.is_current = fingerprint::file_matches(repo, code, stamp.code_hash.as_deref())?
+        state.is_current = fingerprint::file_matches(repo, &unit.code.path, code, stamp.code_hash.as_deref())?
             && stamp.matches_prompt(files, &unit.root, &unit.prompt)?;
     }
     Ok(state)

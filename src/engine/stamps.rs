@@ -80,7 +80,7 @@ impl Timeline<'_> {
         let Found { fingerprint, is_new, is_ignored } = found;
         let has_code = |point: &Point| {
             point.code.map_or(Ok(false), |code| {
-                fingerprint::file_matches(self.repo(), code, fingerprint.code_hash.as_deref())
+                fingerprint::file_matches(self.repo(), &point.at.track.code, code, fingerprint.code_hash.as_deref())
             })
         };
         let has_prompt =

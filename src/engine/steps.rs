@@ -217,7 +217,7 @@ impl Taking<'_> {
             let stamp = record.and_then(|id| fingerprint::parse::<Fingerprint>(timeline.repo(), id));
             if let Some((stamp, code)) = stamp.zip(step.code) {
                 step.is_stamped_by_another |=
-                    fingerprint::file_matches(timeline.repo(), code, stamp.code_hash.as_deref())?;
+                    fingerprint::file_matches(timeline.repo(), &other.code.path, code, stamp.code_hash.as_deref())?;
             }
         }
         Ok(())

@@ -44,7 +44,8 @@ pub fn ledger(timeline: &Timeline<'_>, point: &Point) -> Result<Ledger> {
     let ((prompt_changed, code_changed), basis) = match &found {
         Some(found) => {
             let prompt_changed = !found.matches_prompt(timeline.files(point), &unit.root, &unit.prompt)?;
-            let code_changed = !fingerprint::file_matches(timeline.repo(), code, found.code_hash.as_deref())?;
+            let code_changed =
+                !fingerprint::file_matches(timeline.repo(), &unit.code.path, code, found.code_hash.as_deref())?;
             let is_ignored = false;
             (
                 (prompt_changed, code_changed),

@@ -14,7 +14,7 @@ pub fn find(comparison: &Comparison<'_>, view: &View<'_>, unit: &Unit) -> Result
     for (file, report) in unit.fingerprints.iter().zip(unit.run_reports()) {
         let stamp = comparison.fingerprint(view, file)?;
         if let Some(stamp) = &stamp
-            && !fingerprint::file_matches(repo, code, stamp.code_hash.as_deref())?
+            && !fingerprint::file_matches(repo, &unit.code.path, code, stamp.code_hash.as_deref())?
         {
             continue;
         }
@@ -57,7 +57,7 @@ fn is_current(view: &View<'_>, unit: &Unit, report: &RunReport, code_is_stamped:
     let hashes: Vec<_> = others.chain([(test.clone(), &report.test_hash)]).filter(|(_, hash)| hash.is_some()).collect();
     for (file, hash) in &hashes {
         let Some(id) = view.files.file(file)? else { return Ok(false) };
-        if !fingerprint::file_matches(view.files.repo, id, hash.as_deref())? {
+        if !fingerprint::file_matches(view.files.repo, file, id, hash.as_deref())? {
             return Ok(false);
         }
     }

@@ -1,4 +1,4 @@
-//! What git does to a file as it is added: line endings, `ident`, `working-tree-encoding` and clean filters.
+//! What git does to a file as it is added or checked out: line endings, `ident`, `working-tree-encoding` and filters.
 
 use std::cell::RefCell;
 use std::io::Read;
@@ -12,6 +12,7 @@ use super::convert::from_gix;
 use super::repo::Repo;
 use crate::error::Result;
 use crate::id::Id;
+use crate::{files, path, text};
 
 /// A pipeline keeps its filter programs running, so each thread makes only one.
 #[derive(Default)]
@@ -51,5 +52,45 @@ impl Filters {
         converted.read_to_end(&mut content)?;
         let id = gix::objs::compute_hash(repo.hash_kind(), gix::objs::Kind::Blob, &content)?;
         Ok(Some(from_gix(&id)))
+    }
+}
+
+/// The attributes that change more than line endings.
+const CONVERTING: [&str; 3] = ["ident", "filter", "working-tree-encoding"];
+
+impl Repo {
+    /// What a checkout would write for stored content, if attributes make that differ by more than line endings.
+    pub fn when_checked_out(&self, file: &str, id: Id) -> Option<Vec<u8>> {
+        if !self.is_converted(file) || !self.has_object(id) {
+            return None;
+        }
+        self.git().offline().bytes(&["cat-file", "--filters", &format!("--path={file}"), &id.to_string()]).ok()
+    }
+
+    pub fn is_converted(&self, file: &str) -> bool {
+        self.has_converting_attributes_near(file) && self.converts(file).unwrap_or(false)
+    }
+
+    /// A glance, which spares most repositories the setting up of attributes.
+    fn has_converting_attributes_near(&self, file: &str) -> bool {
+        let Ok(common_dir) = self.common_dir() else { return false };
+        let in_folders =
+            path::ancestors(path::parent(file)).map(|folder| self.root.join(folder).join(".gitattributes"));
+        in_folders.chain([common_dir.join("info/attributes")]).any(|attributes| {
+            let content = files::read(&attributes).ok().flatten().unwrap_or_default();
+            let is_converting =
+                |word: &str| word != "filter=lfs" && CONVERTING.iter().any(|name| word.starts_with(name));
+            text::decode(&content).split_whitespace().any(is_converting)
+        })
+    }
+
+    /// Git LFS does not count: its filter would download, and its pointers name the real content's hash anyway.
+    fn converts(&self, file: &str) -> Result<bool> {
+        let mut attributes = self.gix()?.attributes_only(self.index()?, Source::WorktreeThenIdMapping)?;
+        let mut found = attributes.selected_attribute_matches(CONVERTING);
+        attributes.at_entry(file, None)?.matching_attributes(&mut found);
+        let states: Vec<_> = found.iter_selected().map(|found| found.assignment.state).collect();
+        let is_lfs = states.iter().any(|state| state.as_bstr().is_some_and(|value| value == "lfs"));
+        Ok(!is_lfs && states.iter().any(|state| state.is_set()))
     }
 }

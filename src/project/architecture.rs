@@ -15,10 +15,12 @@ pub struct Architecture {
     modules: Vec<Module>,
     /// By the folded file name of the prompt; for an entry that names no prompt, by that of the code.
     by_name: FxHashMap<String, Vec<usize>>,
+    /// By the whole folded `filename`.
+    by_filename: FxHashMap<String, Vec<usize>>,
 }
 
 pub struct Module {
-    filename: String,
+    pub filename: String,
     pub filepath: String,
     pub dependencies: Vec<String>,
 }
@@ -55,7 +57,13 @@ impl Architecture {
                 dependencies: raw.dependencies.as_array().into_iter().flatten().filter_map(clean).collect(),
             };
             if !module.filepath.is_empty() {
-                let key = if module.filename.ends_with(".prompt") { &module.filename } else { &module.filepath };
+                let names_a_prompt = language::prompt_stem(&module.filename).is_some();
+                let key = if names_a_prompt { &module.filename } else { &module.filepath };
+                architecture
+                    .by_filename
+                    .entry(text::fold(&module.filename))
+                    .or_default()
+                    .push(architecture.modules.len());
                 architecture.by_name.entry(text::fold(path::name(key))).or_default().push(architecture.modules.len());
                 architecture.modules.push(module);
             }
@@ -67,29 +75,33 @@ impl Architecture {
         self.by_name.get(&text::fold(file_name)).into_iter().flatten().map(|at| &self.modules[*at]).collect()
     }
 
-    pub fn lists(&self, prompt: &str) -> bool {
-        self.named(path::name(prompt)).iter().any(|module| module.filename == prompt)
+    /// The entries whose `filename` is one of these, in any letter case.
+    fn spelled<'a>(&'a self, spellings: &[String]) -> Vec<&'a Module> {
+        let places = spellings.iter().filter_map(|spelling| self.by_filename.get(&text::fold(spelling)));
+        places.flatten().map(|at| &self.modules[*at]).collect()
+    }
+
+    /// The code of the entry that gives the prompt exactly one of these paths.
+    pub fn code_of(&self, spellings: &[String]) -> Option<&str> {
+        let exact = self.spelled(spellings).into_iter().find(|module| spellings.contains(&module.filename));
+        exact.map(|module| module.filepath.as_str())
     }
 
     /// Whether several entries have this prompt's file name.
     pub fn is_shared(&self, prompt: &str) -> bool {
-        self.named(path::name(prompt)).windows(2).any(|pair| pair[0].filepath != pair[1].filepath)
+        let places = self.by_name.get(&text::fold(path::name(prompt))).map_or(&[][..], Vec::as_slice);
+        places.windows(2).any(|pair| self.modules[pair[0]].filepath != self.modules[pair[1]].filepath)
     }
 
     /// The entries that fit a prompt best. `spellings` are its paths below each prompts folder, longest first;
     /// `is_taken` tells whether an entry's `filename` is another prompt's.
     pub fn entries_for(&self, spellings: &[String], is_taken: impl Fn(&str) -> bool) -> Vec<&Module> {
-        let file_name = spellings.first().map_or("", |spelling| path::name(spelling));
-        let candidates = self.named(file_name);
-        let exact = spellings.iter().find_map(|spelling| candidates.iter().find(|module| module.filename == *spelling));
-        let folded = || {
-            spellings.iter().find_map(|spelling| {
-                candidates.iter().find(|module| text::fold(&module.filename) == text::fold(spelling))
-            })
-        };
-        if let Some(module) = exact.or_else(folded) {
+        let spelled = self.spelled(spellings);
+        if let Some(module) = spelled.iter().find(|module| spellings.contains(&module.filename)).or(spelled.first()) {
             return vec![module];
         }
+        let file_name = spellings.first().map_or("", |spelling| path::name(spelling));
+        let candidates = self.named(file_name);
         let by_code_name = language::split_prompt_name(file_name)
             .and_then(|(name, language)| Some(self.named(&format!("{name}.{}", language::extension(&language)?))));
         let mut found = if candidates.is_empty() { by_code_name.unwrap_or_default() } else { candidates };

@@ -10,6 +10,7 @@ use super::fault::{Fault, Obstacle, Problem};
 use super::language;
 use super::pddrc::{self, Pddrc};
 use super::probe::Probe;
+use super::settings::Mapping;
 use super::unit::Unit;
 use super::yaml::Invalid;
 use crate::error::{Error, Result};
@@ -66,7 +67,7 @@ pub fn is_in_skipped_folder(file: &str) -> bool {
 
 impl Discovery {
     /// `mapped` prompts are units wherever they lie.
-    pub fn run(probe: &Probe<'_>, mapped: &FxHashSet<&str>) -> Result<Self> {
+    pub fn run(probe: &Probe<'_>, mapped: &FxHashMap<&str, &Mapping>) -> Result<Self> {
         let mut discovery = Self::default();
         for file in
             probe.named(".pddrc").into_iter().filter(|file| file.ends_with(".pddrc") && !is_in_skipped_folder(file))
@@ -74,17 +75,14 @@ impl Discovery {
             let pddrc = discovery.read(probe, file, Pddrc::parse)?;
             discovery.add_project(probe, path::parent(file), pddrc)?;
         }
-        let mut prompts: Vec<_> = probe.files.iter().filter(|(file, _)| file.ends_with(".prompt")).collect();
+        let mut prompts: Vec<_> =
+            probe.files.iter().filter(|(file, _)| language::prompt_stem(file).is_some()).collect();
         // A symlink to a prompt is a unit only if the prompt is not one already.
         prompts.sort_by_key(|(_, entry)| entry.kind == Kind::Link);
         discovery.add_unconfigured_projects(probe, prompts.iter().map(|(file, _)| file.as_str()))?;
         let mut seen = FxHashSet::default();
         for (file, entry) in prompts {
-            let found = match discovery.unit_of(file, mapped.contains(file.as_str())) {
-                None => discovery.listed_unit(probe, file)?,
-                found => found,
-            };
-            let Some(mut found) = found else { continue };
+            let Some(mut found) = discovery.unit_of(probe, file, mapped.get(file.as_str()).copied())? else { continue };
             if entry.kind == Kind::Link {
                 match probe.real_path("", file)? {
                     Ok(target) if probe.is_file(&target)? => found.unit.prompt = target,
@@ -95,7 +93,6 @@ impl Discovery {
                 found.unit.faults.push(Fault::new(file, Problem::NameIsNotText));
             }
             if seen.insert(found.unit.prompt.clone()) {
-                found.architecture = discovery.architecture_of(probe, &found)?;
                 discovery.found.push(found);
             }
         }
@@ -160,8 +157,68 @@ impl Discovery {
         path::ancestors(path::parent(file)).find_map(|folder| self.projects.get(folder))
     }
 
-    fn unit_of(&self, file: &str, is_mapped: bool) -> Option<Found> {
-        let (name, language) = language::split_prompt_name(path::name(file))?;
+    fn unit_of(&mut self, probe: &Probe<'_>, file: &str, mapping: Option<&Mapping>) -> Result<Option<Found>> {
+        let formal = language::split_prompt_name(path::name(file));
+        if formal.is_none() && language::informal_readings(path::name(file)).is_empty() {
+            return Ok(None);
+        }
+        let found = match self.locate(file, mapping.is_some()) {
+            Some(mut found) => {
+                found.architecture = self.architecture_of(probe, &found)?;
+                Some(found)
+            }
+            None => self.listed_unit(probe, file)?,
+        };
+        let Some(mut found) = found else { return Ok(None) };
+        let listed = || self.architectures[found.architecture.as_ref()?].code_of(&found.spellings);
+        // Shared fragments are listed too, with themselves as their code.
+        let is_code = |file: &&str| language::of_extension(path::extension(file)).is_some();
+        let declared = mapping.map(|mapping| mapping.code.as_str()).or_else(|| listed().filter(is_code));
+        let needs_evidence = formal.is_none() && declared.is_none();
+        let Some((name, language)) = formal.or_else(|| self.informal_name(probe, file, declared)) else {
+            return Ok(None);
+        };
+        found.unit.basename = path::join(&found.unit.basename, name);
+        found.unit.language = language;
+        found.unit.needs_evidence = needs_evidence;
+        Ok(Some(found))
+    }
+
+    /// The name and language of a prompt that does not end in a known language: those of its declared code, or else
+    /// of a file that is named like it.
+    fn informal_name<'f>(&self, probe: &Probe<'_>, file: &'f str, declared: Option<&str>) -> Option<(&'f str, String)> {
+        let readings = language::informal_readings(path::name(file));
+        if let Some(code) = declared {
+            let language = language::of_extension(path::extension(code)).unwrap_or("text");
+            return Some((readings.first()?.name, language.to_owned()));
+        }
+        let root = &self.project_of(file)?.root;
+        for reading in readings {
+            let fits = |code: &&str| {
+                let is_allowed = |extension: &&str| extension.eq_ignore_ascii_case(path::extension(code));
+                (reading.extensions.is_empty() || reading.extensions.iter().any(is_allowed))
+                    && self.may_be_code(root, code)
+            };
+            let namesakes = probe.with_stem(reading.name).into_iter().filter(fits);
+            let languages = namesakes.filter_map(|code| language::of_extension(path::extension(code)));
+            // `button.tsx` is likelier than the `button.css` beside it.
+            if let Some(language) = languages.min_by_key(|language| !language::is_runnable(language)) {
+                return Some((reading.name, language.to_owned()));
+            }
+        }
+        None
+    }
+
+    /// Whether a file is the project's own, and no copy or dependency.
+    pub fn may_be_code(&self, root: &str, file: &str) -> bool {
+        let is_vendored = |local: &str| path::segments(local).any(|folder| matches!(folder, "vendor" | "third_party"));
+        !is_in_skipped_folder(file)
+            && path::below(file, root).is_some_and(|local| !is_vendored(local))
+            && self.project_of(file).is_some_and(|project| project.root == root)
+    }
+
+    /// A prompt's place in its project. The basename has only its folders as yet.
+    fn locate(&self, file: &str, is_mapped: bool) -> Option<Found> {
         let project = self.project_of(file)?;
         let holders: Vec<_> = project.folders_of(file).collect();
         let (folder, below) = match holders.last() {
@@ -175,8 +232,7 @@ impl Discovery {
             context: project.pddrc.for_prompt(&declared).map(|context| context.name.clone()),
             declared_prompt: path::join(&project.root, &declared),
             root: project.root.clone(),
-            basename: path::join(path::parent(below), name),
-            language,
+            basename: path::parent(below).to_owned(),
             ..Unit::default()
         };
         let mut spellings: Vec<_> =
@@ -187,10 +243,11 @@ impl Discovery {
 
     /// A prompt outside the prompts folders is a unit if the project's `architecture.json` gives its whole path.
     fn listed_unit(&mut self, probe: &Probe<'_>, file: &str) -> Result<Option<Found>> {
-        let Some(mut found) = self.unit_of(file, true).filter(|_| !is_in_skipped_folder(file)) else { return Ok(None) };
+        let Some(mut found) = self.locate(file, true).filter(|_| !is_in_skipped_folder(file)) else { return Ok(None) };
         found.spellings = vec![found.unit.local(file).to_owned()];
-        let folder = self.architecture_of(probe, &found)?;
-        Ok(folder.is_some_and(|folder| self.architectures[&folder].lists(&found.spellings[0])).then_some(found))
+        found.architecture = self.architecture_of(probe, &found)?;
+        let lists_it = |folder: &String| self.architectures[folder].code_of(&found.spellings).is_some();
+        Ok(found.architecture.as_ref().is_some_and(lists_it).then_some(found))
     }
 
     /// The nearest `architecture.json` at or above the prompts folder, within the project.

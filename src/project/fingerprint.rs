@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use regex::bytes::Regex;
+use regex::bytes::{NoExpand, Regex};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -12,7 +12,7 @@ use super::unit::Unit;
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
 use crate::id::Id;
-use crate::{path, text};
+use crate::{files, path, text};
 
 /// The release of pdd whose formats these are.
 const PDD_VERSION: &str = "0.0.310";
@@ -33,7 +33,12 @@ pub struct Fingerprint {
     /// Ours. pdd reads past it, and drops it when it next writes the file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pdd_hook: Option<Annotation>,
+    /// What a newer pdd or another tool put in the file that this one replaces.
+    #[serde(flatten, skip_deserializing)]
+    unknown: Keys,
 }
+
+type Keys = serde_json::Map<String, serde_json::Value>;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -79,6 +84,27 @@ pub fn sha256(content: &[u8]) -> String {
     hex::encode(Sha256::digest(content))
 }
 
+/// The content with each `$Id: ... $` put back to `$Id$`, as the `ident` attribute stores it, if it has any.
+fn without_ids(content: &[u8]) -> Option<Vec<u8>> {
+    static ID: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?-u)\$Id: [0-9a-f]+ \$").ok());
+    memchr::memmem::find(content, b"$Id: ")?;
+    Some(ID.as_ref()?.replace_all(content, NoExpand(b"$Id$")).into_owned())
+}
+
+/// A file of the working tree, in a form that other clones can have too. After an edit, its `$Id$` is the id of an
+/// earlier version, which no checkout will write again.
+fn read_lasting(snapshot: Snapshot<'_>, file: &str) -> Result<Option<Vec<u8>>> {
+    let Some((content, id)) = snapshot.read_checked_out(file)?.zip(snapshot.file(file)?) else { return Ok(None) };
+    let repo = snapshot.repo;
+    let is_stale = |_: &Vec<u8>| repo.is_converted(file) && repo.when_checked_out(file, id).as_ref() != Some(&content);
+    Ok(Some(without_ids(&content).filter(is_stale).unwrap_or(content)))
+}
+
+fn any_form_matches(content: &[u8], expected: &str) -> bool {
+    any_ending_matches(content, expected)
+        || without_ids(content).is_some_and(|form| any_ending_matches(&form, expected))
+}
+
 /// pdd hashes what is on disk, which under autocrlf is not what git stores. So try each line ending.
 fn any_ending_matches(content: &[u8], expected: &str) -> bool {
     use bstr::ByteSlice;
@@ -99,13 +125,15 @@ impl crate::cache::Question for HasHash<'_> {
     type Answer = bool;
 }
 
-/// Whether a file has this hash. A Git LFS pointer names the hash of the real content.
-pub fn file_matches(repo: &Repo, id: Id, expected: Option<&str>) -> Result<bool> {
+/// Whether a version of a file has this hash, as git stores it or as it checks it out.
+/// A Git LFS pointer names the hash of the real content.
+pub fn file_matches(repo: &Repo, file: &str, id: Id, expected: Option<&str>) -> Result<bool> {
     let Some(expected) = expected else { return Ok(false) };
-    repo.cache.answer(&HasHash { file: id, sha256: expected }, || {
+    let matches_as_stored = repo.cache.answer(&HasHash { file: id, sha256: expected }, || {
         let content = repo.blob(id)?;
-        Ok(text::lfs_hash(&content) == Some(expected) || any_ending_matches(&content, expected))
-    })
+        Ok(text::lfs_hash(&content) == Some(expected) || any_form_matches(&content, expected))
+    })?;
+    Ok(matches_as_stored || repo.when_checked_out(file, id).is_some_and(|form| any_ending_matches(&form, expected)))
 }
 
 /// The references that pdd's hash sees, which are not the ones that it expands.
@@ -165,6 +193,24 @@ impl HashedPrompt {
         self.files.iter().map(|(file, content)| (unit.local(file).to_owned(), Some(sha256(content)))).collect()
     }
 
+    fn matches(&self, expected: &str) -> bool {
+        // Older releases of pdd hashed the prompt alone.
+        any_form_matches(&self.bytes(), expected)
+            || !self.files.is_empty() && any_ending_matches(&self.prompt, expected)
+    }
+
+    /// The same files as git checks them out, if that changes any.
+    fn checked_out(mut self, snapshot: Snapshot<'_>, prompt_path: &str) -> Result<Option<Self>> {
+        let mut is_changed = false;
+        let included = self.files.iter_mut().map(|(file, content)| (file.as_str(), content));
+        for (file, content) in included.chain([(prompt_path, &mut self.prompt)]) {
+            if let Some(form) = snapshot.file(file)?.and_then(|id| snapshot.repo.when_checked_out(file, id)) {
+                (*content, is_changed) = (form, true);
+            }
+        }
+        Ok(is_changed.then_some(self))
+    }
+
     fn bytes(&self) -> Vec<u8> {
         bstr::concat([&self.prompt].into_iter().chain(self.files.iter().map(|(_, content)| content)))
     }
@@ -178,15 +224,14 @@ impl Fingerprint {
                 Err(error) if error.cause == crate::error::Cause::Unavailable => return Ok(false),
                 other => other?,
             };
-        // Older releases of pdd hashed the prompt alone.
-        Ok(any_ending_matches(&hashed.bytes(), expected)
-            || !hashed.files.is_empty() && any_ending_matches(&hashed.prompt, expected))
+        Ok(hashed.matches(expected) || hashed.checked_out(snapshot, prompt)?.is_some_and(|form| form.matches(expected)))
     }
 
     pub fn matches_includes(&self, snapshot: Snapshot<'_>, root: &str) -> Result<bool> {
         for (file, hash) in self.include_deps.iter().flatten() {
-            let id = snapshot.real_path(&path::join(root, file))?.map_or(Ok(None), |file| snapshot.file(&file))?;
-            if !id.is_some_and(|id| file_matches(snapshot.repo, id, hash.as_deref()).unwrap_or(false)) {
+            let Ok(file) = snapshot.real_path(&path::join(root, file))? else { return Ok(false) };
+            let matches = |id| file_matches(snapshot.repo, &file, id, hash.as_deref()).unwrap_or(false);
+            if !snapshot.file(&file)?.is_some_and(matches) {
                 return Ok(false);
             }
         }
@@ -200,10 +245,9 @@ impl Fingerprint {
     /// The fingerprint that pdd would write for these files of a working tree.
     pub fn take(snapshot: Snapshot<'_>, unit: &Unit, command: &str, annotation: Annotation) -> Result<Self> {
         let hash =
-            |file: &str| Ok::<_, crate::error::Error>(snapshot.read_checked_out(file)?.map(|content| sha256(&content)));
-        let hashed =
-            HashedPrompt::read(snapshot, |file| snapshot.read_checked_out(file), &unit.root, &unit.prompt, None)?;
-        Ok(Self {
+            |file: &str| Ok::<_, crate::error::Error>(read_lasting(snapshot, file)?.map(|content| sha256(&content)));
+        let hashed = HashedPrompt::read(snapshot, |file| read_lasting(snapshot, file), &unit.root, &unit.prompt, None)?;
+        let mut fingerprint = Self {
             pdd_version: PDD_VERSION.to_owned(),
             timestamp: now(),
             command: command.to_owned(),
@@ -214,7 +258,13 @@ impl Fingerprint {
             test_files: Some(test_hashes(snapshot, unit)?),
             include_deps: Some(hashed.include_hashes(unit)),
             pdd_hook: Some(annotation),
-        })
+            unknown: Keys::new(),
+        };
+        let known = serde_json::to_value(&fingerprint)?;
+        let earlier = files::read(&files::inside(&snapshot.repo.root, &unit.fingerprints[0])?)?.unwrap_or_default();
+        fingerprint.unknown = serde_json::from_str(&text::decode(&earlier)).unwrap_or_default();
+        fingerprint.unknown.retain(|key, _| known.get(key).is_none());
+        Ok(fingerprint)
     }
 }
 

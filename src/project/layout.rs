@@ -106,14 +106,14 @@ impl Layout {
         for Change { path, before, after } in changes {
             let kinds = (before.map(|entry| entry.kind), after.map(|entry| entry.kind));
             let matters = match kinds {
-                _ if self.configuration.contains(path) => true,
+                _ if self.configuration.contains(path) || settings::is_settings(path) => true,
                 (Some(Kind::File), Some(Kind::File)) => {
                     edited.extend(after.map(|entry| (path.as_str(), entry.id)));
                     false
                 }
                 (Some(Kind::Submodule), Some(Kind::Submodule)) => false,
                 (None, Some(Kind::File)) | (Some(Kind::File), None) => {
-                    path.ends_with(".prompt") || self.watched.covers(path)
+                    language::prompt_stem(path).is_some() || self.watched.covers(path)
                 }
                 _ => true,
             };
@@ -138,11 +138,8 @@ impl Layout {
                     .map(|prompt| (prompt, mapping)),
             );
         }
-        let mut discovery = Discovery::run(&probe, &mappings.keys().copied().collect())?;
-        let configure = |found: &super::discover::Found| {
-            mapping::configure(&probe, &discovery, found, mappings.get(found.unit.prompt.as_str()).copied())
-        };
-        let mut configured = discovery.found.iter().map(configure).collect::<Result<Vec<_>>>()?;
+        let mut discovery = Discovery::run(&probe, &mappings)?;
+        let mut configured = mapping::configure_all(&probe, &discovery, &mappings)?;
         // architecture.json lists some templates with themselves as their code.
         configured.retain(|configured| configured.unit.code.path != configured.unit.prompt);
         Inferrer::run(&probe, &discovery, &mut configured)?;
@@ -153,7 +150,7 @@ impl Layout {
         link_dependencies(&mut units, &declared, &builder);
         mark_shared_basenames(&mut units);
         mark_shared_code(&mut units);
-        let mut configuration = vec![settings::FILE.to_owned()];
+        let mut configuration = Vec::new();
         for root in discovery.projects.keys() {
             let policy = path::join(root, ".pdd/sync-policy.json");
             let is_strict = probe.is_file(&path::join(root, ".pdd/repository-id"))?

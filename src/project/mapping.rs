@@ -1,8 +1,11 @@
 //! Where the configuration puts a unit's files, by the rules of `pdd sync`.
 
-use super::architecture::{Architecture, Module};
+use rustc_hash::FxHashMap;
+
+use super::architecture::Module;
 use super::discover::{Discovery, Found, Project};
 use super::fault::{Fault, Obstacle, Problem};
+use super::namesakes::{folders_of, shared};
 use super::pddrc::{self, Context};
 use super::placed::{Placed, Rule};
 use super::probe::Probe;
@@ -37,10 +40,69 @@ struct Mapper<'a> {
     faults: Vec<Fault>,
 }
 
-pub fn configure(
+/// Every unit of the discovery. An entry of `architecture.json` that fits several prompts goes to the one it fits best.
+pub fn configure_all(
+    probe: &Probe<'_>,
+    discovery: &Discovery,
+    mappings: &FxHashMap<&str, &Mapping>,
+) -> Result<Vec<Configured>> {
+    let mut entries: Vec<_> = discovery.found.iter().map(|found| entries_of(probe, discovery, found)).collect();
+    let mut claimants: FxHashMap<*const Module, (&Module, Vec<usize>)> = FxHashMap::default();
+    for (at, modules) in entries.iter().enumerate() {
+        for &module in modules {
+            claimants.entry(module).or_insert((module, Vec::new())).1.push(at);
+        }
+    }
+    for (module, rivals) in claimants.into_values().filter(|(_, rivals)| rivals.len() > 1) {
+        let fit_of = |at: &usize| fit(probe, discovery, &discovery.found[*at], module);
+        let fits = rivals.iter().map(fit_of).collect::<Result<Vec<_>>>()?;
+        let best = fits.iter().max();
+        for (at, _) in rivals.iter().zip(&fits).filter(|(_, fit)| Some(*fit) != best) {
+            entries[*at].retain(|other| !std::ptr::eq(*other, module));
+        }
+    }
+    let configured = discovery.found.iter().zip(&entries).map(|(found, entries)| {
+        configure(probe, discovery, found, entries, mappings.get(found.unit.prompt.as_str()).copied())
+    });
+    configured.collect()
+}
+
+fn entries_of<'d>(probe: &Probe<'_>, discovery: &'d Discovery, found: &Found) -> Vec<&'d Module> {
+    let Some(folder) = &found.architecture else { return Vec::new() };
+    let is_taken = |filename: &str| {
+        let folders = discovery.projects[&found.unit.root].prompt_folders.iter();
+        let mut prompts = folders.filter_map(|(_, real)| probe.in_any_case(&path::join(real, filename)));
+        language::prompt_stem(filename).is_some() && prompts.any(|prompt| prompt != found.unit.prompt)
+    };
+    discovery.architectures[folder].entries_for(&found.spellings, is_taken)
+}
+
+/// How well an entry fits a prompt. The earlier fields weigh more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    folders_in_filename: usize,
+    folders_in_filepath: usize,
+    has_no_other_code: bool,
+    is_spelled_in_full: bool,
+}
+
+fn fit(probe: &Probe<'_>, discovery: &Discovery, found: &Found, module: &Module) -> Result<Fit> {
+    let folders = folders_of(found.unit.local(&found.unit.declared_prompt));
+    let unlisted = configure(probe, discovery, found, &[], None)?.unit.code.path;
+    let listed = path::join(found.architecture.as_deref().unwrap_or(""), &module.filepath);
+    Ok(Fit {
+        folders_in_filename: shared(&folders, &folders_of(&module.filename)),
+        folders_in_filepath: shared(&folders, &folders_of(&module.filepath)),
+        has_no_other_code: unlisted == listed || !probe.is_file(&unlisted)?,
+        is_spelled_in_full: found.spellings.first() == Some(&module.filename),
+    })
+}
+
+fn configure(
     probe: &Probe<'_>,
     discovery: &Discovery,
     found: &Found,
+    entries: &[&Module],
     mapping: Option<&Mapping>,
 ) -> Result<Configured> {
     let (unit, no_context) = (&found.unit, Context::default());
@@ -57,8 +119,6 @@ pub fn configure(
     };
 
     let architecture = found.architecture.as_deref().map(|folder| (folder, &discovery.architectures[folder]));
-    let entries =
-        architecture.map_or_else(Vec::new, |(_, architecture)| mapper.entries(architecture, &found.spellings));
     let usable: Vec<_> = entries.iter().filter(|module| mapper.fits(module)).collect();
     let (mut placed, context) = match (architecture, &usable[..]) {
         (Some((folder, architecture)), [module]) => {
@@ -75,7 +135,9 @@ pub fn configure(
     if let Some(Mapping { code, example, test }) = mapping {
         for (kind, file) in [Some(code), example.as_ref(), test.as_ref()].into_iter().enumerate() {
             if let Some(file) = file {
-                placed[kind] = Placed { path: file.replace('\\', "/"), rule: Rule::Mapping };
+                let file = file.replace('\\', "/");
+                let respelled = path::normalize(&file).and_then(|file| probe.in_any_case(&file));
+                placed[kind] = Placed { path: respelled.map_or(file, str::to_owned), rule: Rule::Mapping };
             }
         }
     }
@@ -124,18 +186,6 @@ impl Mapper<'_> {
 
     fn in_folder(folder: &str, file: &str, rule: Rule) -> Placed {
         Placed { path: if path::is_absolute(file) { file.to_owned() } else { path::join(folder, file) }, rule }
-    }
-
-    fn entries<'m>(&self, architecture: &'m Architecture, spellings: &[String]) -> Vec<&'m Module> {
-        let is_taken = |filename: &str| {
-            let mut prompts = self
-                .project
-                .prompt_folders
-                .iter()
-                .filter_map(|(_, real)| self.probe.in_any_case(&path::join(real, filename)));
-            filename.ends_with(".prompt") && prompts.any(|prompt| prompt != self.unit.prompt)
-        };
-        architecture.entries_for(spellings, is_taken)
     }
 
     /// pdd passes over an entry in another language, or one whose path does not end in a nested basename.

@@ -9,6 +9,7 @@ mod infer;
 pub mod language;
 mod layout;
 mod mapping;
+mod namesakes;
 mod pddrc;
 mod placed;
 mod probe;
@@ -16,7 +17,7 @@ pub mod selection;
 pub mod settings;
 pub mod sync_record;
 pub mod tags;
-mod template;
+pub mod template;
 mod unit;
 pub mod yaml;
 

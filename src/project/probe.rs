@@ -14,7 +14,9 @@ pub struct Probe<'r> {
     pub snapshot: Snapshot<'r>,
     /// Every file and symlink, in git's order.
     pub files: Vec<(String, Entry)>,
-    by_name: FxHashMap<u32, Vec<u32>>,
+    by_stem: FxHashMap<u32, Vec<u32>>,
+    /// For each folded name that `in_any_case` was asked about, its files by their folded paths.
+    by_folded_path: RefCell<FxHashMap<String, FxHashMap<String, u32>>>,
     asked: RefCell<Vec<u32>>,
 }
 
@@ -26,6 +28,17 @@ fn hash(folded: &str, is_prefix: bool) -> u32 {
     FxBuildHasher.hash_one((folded, is_prefix)) as u32
 }
 
+/// A name without what sets `my_page`, `my-page` and `MyPage` apart.
+pub fn loosely(name: &str) -> String {
+    let mut name = text::fold(name);
+    name.retain(|letter| !matches!(letter, '_' | '-'));
+    name
+}
+
+fn stem_hash(stem: &str) -> u32 {
+    FxBuildHasher.hash_one(loosely(stem)) as u32
+}
+
 impl Watched {
     /// Whether adding or removing this file could change what a probe answered.
     pub fn covers(&self, file: &str) -> bool {
@@ -33,6 +46,7 @@ impl Watched {
         let file = text::fold(file);
         let name = path::name(&file);
         path::segments(&file).any(|segment| has(segment, false))
+            || self.0.binary_search(&stem_hash(path::stem(name))).is_ok()
             || name.char_indices().any(|(end, _)| has(&name[..end], true))
     }
 }
@@ -41,11 +55,11 @@ impl<'r> Probe<'r> {
     pub fn new(snapshot: Snapshot<'r>) -> Result<Self> {
         let all = snapshot.changes_since(snapshot.repo.empty_snapshot())?;
         let files: Vec<_> = all.into_iter().filter_map(|Change { path, after, .. }| Some((path, after?))).collect();
-        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut by_stem: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (at, (file, _)) in (0..).zip(&files).filter(|(_, (_, entry))| entry.kind == Kind::File) {
-            by_name.entry(hash(&text::fold(path::name(file)), false)).or_default().push(at);
+            by_stem.entry(stem_hash(path::stem(file))).or_default().push(at);
         }
-        Ok(Self { snapshot, files, by_name, asked: RefCell::default() })
+        Ok(Self { snapshot, files, by_stem, by_folded_path: RefCell::default(), asked: RefCell::default() })
     }
 
     fn note(&self, name: &str, is_prefix: bool) {
@@ -68,19 +82,39 @@ impl<'r> Probe<'r> {
         self.snapshot.real_path(&path::join(folder, relative))
     }
 
+    /// The files that may have this stem, each with its place in `files`.
+    fn bucket(&self, stem: &str) -> impl Iterator<Item = (u32, &str)> {
+        self.by_stem.get(&stem_hash(stem)).into_iter().flatten().map(|at| (*at, self.files[*at as usize].0.as_str()))
+    }
+
     /// Every file with this name, in any letter case.
     pub fn named(&self, name: &str) -> Vec<&str> {
         self.note(name, false);
-        let name = text::fold(name);
-        let found =
-            self.by_name.get(&hash(&name, false)).into_iter().flatten().map(|at| self.files[*at as usize].0.as_str());
-        found.filter(|file| text::fold(path::name(file)) == name).collect()
+        let folded = text::fold(name);
+        let files = self.bucket(path::stem(name)).map(|(_, file)| file);
+        files.filter(|file| text::fold(path::name(file)) == folded).collect()
     }
 
-    /// The file that a case-insensitive disk would open for this path.
+    /// Every file whose name is `loosely` this one, whatever its extension.
+    pub fn with_stem(&self, stem: &str) -> Vec<&str> {
+        self.asked.borrow_mut().push(stem_hash(stem));
+        let wanted = loosely(stem);
+        self.bucket(stem).map(|(_, file)| file).filter(|file| loosely(path::stem(file)) == wanted).collect()
+    }
+
+    /// The file that a case-insensitive disk would open for this path. The same spelling wins.
     pub fn in_any_case(&self, file: &str) -> Option<&str> {
+        self.note(path::name(file), false);
         let folded = text::fold(file);
-        self.named(path::name(file)).into_iter().find(|found| text::fold(found) == folded)
+        let mut known = self.by_folded_path.borrow_mut();
+        let namesakes = known.entry(path::name(&folded).to_owned()).or_insert_with(|| {
+            self.bucket(path::stem(file)).map(|(at, namesake)| (text::fold(namesake), at)).collect()
+        });
+        let found = self.files[*namesakes.get(&folded)? as usize].0.as_str();
+        if found != file && self.snapshot.file(file).is_ok_and(|id| id.is_some()) {
+            return self.bucket(path::stem(file)).map(|(_, other)| other).find(|other| *other == file);
+        }
+        Some(found)
     }
 
     pub fn starting_with(&self, folder: &str, prefix: &str) -> Result<Vec<String>> {

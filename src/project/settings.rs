@@ -1,17 +1,23 @@
 //! `.pdd-hook.yaml`: a team's own settings.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use globset::{Glob, GlobSet};
 use serde::{Deserialize, Deserializer};
 
 use super::unit::Unit;
 use super::yaml::{self, Invalid};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::Snapshot;
-use crate::{path, text};
+use crate::{files, path, text};
 
 pub const FILE: &str = ".pdd-hook.yaml";
+
+/// A gate must not be off because its file is spelled `.yml`, or in other letters.
+pub fn is_settings(file: &str) -> bool {
+    [FILE, ".pdd-hook.yml"].iter().any(|name| name.eq_ignore_ascii_case(file))
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum FailOn {
@@ -95,12 +101,26 @@ fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<GlobSet, D::Error
 
 impl Settings {
     pub fn read(snapshot: Snapshot<'_>) -> Result<Self> {
-        snapshot.read(FILE)?.map_or_else(|| Ok(Self::default()), |bytes| Self::from_bytes(&bytes))
+        let mut files = snapshot.files_starting_with("", ".")?;
+        files.retain(|file| is_settings(file));
+        match &files[..] {
+            [] => Ok(Self::default()),
+            [file] => Self::from_bytes(file, &snapshot.read(file)?.unwrap_or_default()),
+            _ => Err(Error::new(format!("the settings are in both {}", files.join(" and ")))
+                .help(format!("merge them into {FILE}"))),
+        }
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+    /// From the disk, for when git cannot be read.
+    pub fn in_folder(root: &Path) -> Option<Self> {
+        let mut names = std::fs::read_dir(root).ok()?.filter_map(|item| item.ok()?.file_name().into_string().ok());
+        let file = names.find(|name| is_settings(name))?;
+        Self::from_bytes(&file, &files::read(&root.join(&file)).ok()??).ok()
+    }
+
+    fn from_bytes(file: &str, bytes: &[u8]) -> Result<Self> {
         let text = text::decode(bytes);
-        Self::parse(&text).map_err(|invalid| invalid.to_error(FILE, &text))
+        Self::parse(&text).map_err(|invalid| invalid.to_error(file, &text))
     }
 
     fn parse(text: &str) -> Result<Self, Invalid> {

@@ -25,6 +25,8 @@ pub struct Unit {
     pub inference: Option<Inference>,
     /// Where pdd writes the fingerprint, then any other file that may be this unit's.
     pub fingerprints: Vec<String>,
+    /// Where `accept` writes if pdd gives another unit's fingerprint the same name. It is among `fingerprints`.
+    pub own_fingerprint: Option<String>,
     /// Whether another unit has the same basename, so that the basename alone does not name this one.
     pub shares_basename: bool,
     /// Whether the project uses pdd's strict mode, whose signed records replace fingerprints.
@@ -33,7 +35,7 @@ pub struct Unit {
     pub depends_on: Vec<String>,
     /// The other prompts that have the same code.
     pub shares_code_with: Vec<String>,
-    /// Its prompt's name gives no language, so it is a unit only if its code is found.
+    /// Its prompt's name ends in no language that pdd knows, so it is a unit only if evidence shows its code.
     pub needs_evidence: bool,
     pub faults: Vec<Fault>,
     /// The prompt's place in the include graph.
@@ -43,8 +45,12 @@ pub struct Unit {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Inference {
     pub configured: Placed,
-    /// One if `code` was inferred; several if none fits best.
+    /// The example and test that go with the configured code.
+    pub configured_companions: [Placed; 2],
+    /// Files with the unit's name: one if `code` was inferred; several if none fits best.
     pub candidates: Vec<String>,
+    /// If there are none, files with a part of its name, such as `page.tsx` for `home_page`.
+    pub partly_named: Vec<String>,
 }
 
 impl Unit {
@@ -55,6 +61,11 @@ impl Unit {
 
     pub fn tests(&self) -> impl Iterator<Item = &String> {
         [&self.test.path].into_iter().chain(&self.other_tests)
+    }
+
+    /// The files of which evidence may show one to be its code.
+    pub fn possible_code(&self) -> impl Iterator<Item = &String> {
+        self.inference.iter().flat_map(|inference| inference.candidates.iter().chain(&inference.partly_named))
     }
 
     /// The prompt, code, example and tests.

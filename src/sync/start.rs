@@ -29,7 +29,7 @@ fn holdings(comparison: &Comparison<'_>, unit: &Unit) -> Result<Holdings> {
         let stamp = comparison.fingerprint(&comparison.head, &unit.fingerprints[0])?.filter(|stamp| {
             stamp.pdd_hook.as_ref().map_or(stamp.command == "example", |ours| ours.example_is_generated)
         });
-        fingerprint::file_matches(comparison.repo, id, stamp.and_then(|stamp| stamp.example_hash).as_deref())
+        fingerprint::file_matches(comparison.repo, example, id, stamp.and_then(|stamp| stamp.example_hash).as_deref())
     };
     Ok(Holdings {
         is_runnable: language::is_runnable(&unit.language),

@@ -105,24 +105,6 @@ fn a_trailer_with_a_shared_name_accepts_only_the_unit_that_it_edits() {
 }
 
 #[test]
-fn fingerprints_whose_names_collide_do_not_vouch_for_each_other() {
-    let project = Project::repository();
-    project
-        .write("prompts/a/b_python.prompt", "One.\n")
-        .write("a/b.py", "one\n")
-        .write("prompts/a_b_python.prompt", "Two.\n")
-        .write("a_b.py", "two\n")
-        .commit("Add");
-    project
-        .append("a/b.py", "x\n")
-        .append("a_b.py", "y\n")
-        .run("accept a/b a_b --reason fine")
-        .exits(0)
-        .says("PDD-Sync: a_b");
-    assert_eq!(project.status(""), "in_sync code_ahead");
-}
-
-#[test]
 fn strict_mode_is_said_and_history_decides() {
     let project = Project::stamped();
     project
@@ -141,4 +123,35 @@ fn accept_lets_orphaned_code_through_the_gate() {
     project.remove(PROMPT).try_git("commit -qam Keep").exits(1).says("orphaned").says("pdd-hook accept");
     project.run(&format!("accept {PROMPT} --reason 'by hand from now on'")).exits(0);
     project.commit("Keep").says_nothing();
+}
+
+#[test]
+fn units_whose_fingerprints_share_a_name_each_keep_their_acceptance() {
+    let project = Project::repository();
+    for unit in ["a/b", "a_b"] {
+        project.write(&format!("prompts/{unit}_python.prompt"), "Write.\n").write(&format!("{unit}.py"), "x = 0\n");
+    }
+    project.commit("Add");
+    project.append("a/b.py", "y = 1\n").append("a_b.py", "z = 2\n");
+    project.run("accept a/b --reason fine").exits(0);
+    assert_eq!(project.status("--all"), "in_sync code_ahead");
+    project.run("accept a_b --reason fine").exits(0);
+    assert_eq!(project.status("--all"), "in_sync in_sync");
+    project.commit("Accept");
+    project.remove("prompts/a_b_python.prompt").remove("a_b.py").commit("Remove the other");
+    assert_eq!(project.status("--all"), "in_sync");
+}
+
+#[test]
+fn keys_of_a_fingerprint_that_we_do_not_know_are_kept() {
+    let project = Project::stamped();
+    project.replace(FINGERPRINT, "\"command\"", r#""model": {"name": "m"}, "command""#).commit("Newer pdd");
+    for reason in ["first", "second"] {
+        project.append(CODE, &format!("{reason} = 1\n")).run(&format!("accept calc --reason {reason}")).exits(0);
+        let text = project.read(FINGERPRINT);
+        let written: serde_json::Value = serde_json::from_str(&text).unwrap();
+        assert_eq!([&written["model"]["name"], &written["pdd_hook"]["accepted"]], ["m", reason]);
+        assert_eq!(text.matches("\"code_hash\"").count(), 1);
+        assert_eq!(project.status("calc"), "in_sync");
+    }
 }

@@ -192,11 +192,136 @@ fn a_new_prompt_that_adopts_an_old_file_says_so_and_never_takes_a_vendored_one()
     let project = Project::calc();
     project.write("lib/utils.py", "pass\n").write("vendor/x/six.py", "pass\n").commit("Old");
     project
-        .write("prompts/utils_python.prompt", "Write.\n")
-        .write("prompts/six_python.prompt", "Write.\n")
+        .write("prompts/utils_python.prompt", "Write lib/utils.py.\n")
+        .write("prompts/six_python.prompt", "Write vendor/x/six.py.\n")
         .git("add -A");
     project
         .run("hook pre-commit")
         .says("if lib/utils.py is not this prompt's code")
         .says("new prompts/six_python.prompt");
+}
+
+const LIB: &str = "contexts:\n  default:\n    defaults:\n      generate_output_path: lib/\n";
+
+fn with_a_hand_written_report() -> Project {
+    let project = Project::repository();
+    project.write(".pddrc", LIB).write("scripts/report.py", "def tally_votes():\n    pass\n");
+    project.write("scripts/test_report.py", "pass\n").commit("Script");
+    project
+}
+
+#[test]
+fn a_namesake_without_evidence_is_only_a_hint_and_its_edits_are_nobodys() {
+    let project = with_a_hand_written_report();
+    project
+        .write("prompts/report_python.prompt", "Print the sales.\n")
+        .run("check")
+        .says("if scripts/report.py is its");
+    let paths = &project.commits_as("new")["paths"];
+    assert_eq!(paths["code"], "lib/report.py");
+    assert!(!paths.to_string().contains("scripts/"), "{paths}");
+    project.append("scripts/report.py", "x = 1\n").run("check").says_nothing();
+}
+
+#[test]
+fn a_namesake_is_the_code_if_the_prompt_names_its_symbols_or_its_path() {
+    for prompt in ["Write `tally_votes()`.\n", "The module is ./scripts/report.py.\n"] {
+        let project = with_a_hand_written_report();
+        project.write("prompts/report_python.prompt", prompt).commit("Describe");
+        project.append("scripts/report.py", "x = 1\n").commits_as("code_ahead");
+    }
+    for prompt in ["<include>scripts/report.py</include>\n", "Unlike old/scripts/report.py.\n"] {
+        with_a_hand_written_report().write("prompts/report_python.prompt", prompt).commits_as("new");
+    }
+}
+
+#[test]
+fn evidence_chooses_among_namesakes_and_edits_to_the_chosen_one_are_seen() {
+    let project = with_a_hand_written_report();
+    project.write("tools/report.py", "def other():\n    pass\n").commit("Tool");
+    project.write("prompts/report_python.prompt", "Write `tally_votes()`.\n").commit("Describe");
+    project.append("tools/report.py", "x = 1\n").run("check").says_nothing();
+    project.append("scripts/report.py", "x = 1\n").commits_as("code_ahead");
+    assert_eq!(project.status("scripts/report.py"), "code_ahead");
+}
+
+#[test]
+fn a_file_with_part_of_the_name_needs_a_reference() {
+    let project = with_files("app/page.tsx app/task/page.tsx app/other/page.tsx lib/user.ts");
+    project
+        .write("prompts/home_page_TypeScriptReact.prompt", "It goes in app/page.tsx.\n")
+        .write("prompts/task_page_TypeScriptReact.prompt", "It goes in `app/task/page.tsx`.\n")
+        .write("prompts/url-policy-check_typescript.prompt", "Admit URLs.\n")
+        .write("lib/url-policy.ts", "// From prompts/url-policy-check_typescript.prompt\n")
+        .write("prompts/user_service_typescript.prompt", "Use lib/user.ts.\n")
+        .commit("Add");
+    assert_eq!(
+        project.each("/paths/code", "--all"),
+        "app/page.tsx app/task/page.tsx lib/url-policy.ts user_service.ts"
+    );
+    project.run("check --all").omits("lib/user.ts");
+    project.append("lib/url-policy.ts", "let x = 1;\n").commits_as("code_ahead");
+}
+
+#[test]
+fn a_prompt_in_no_known_language_is_a_unit_only_on_evidence() {
+    let project = with_files("style.py src/upload.css");
+    project.commit("Old");
+    for file in "prompts/file_list_react.prompt src/FileList.jsx prompts/upload.prompt src/upload.ts prompts/style.prompt \
+                 prompts/fix_LLM.prompt fix_LLM.py fix.py prompts/a_preprocessed.prompt a_preprocessed.py prompts/ask.prompt \
+                 prompts/calc.prompt prompts/calc_python.prompt calc.py prompts/lone_react.prompt"
+        .split_whitespace()
+    {
+        project.write(file, "Text.\n");
+    }
+    project.write("ask.py", "template = open('prompts/ask.prompt').read()\n").commit("Add");
+    assert_eq!(project.each("/paths/code", "--all"), "calc.py src/FileList.jsx src/upload.ts");
+    assert_eq!(project.each("/language", "--all"), "python javascriptreact typescript");
+    project.append("src/FileList.jsx", "let x = 1;\n").commits_as("code_ahead");
+    project.run("accept file_list --reason fine").says(".pdd/meta/file_list_react.json");
+    project.commit("Accept");
+    project.run("explain style").exits(2).says("no unit is called style");
+    project.append("style.py", "x = 1\n").run("check").says_nothing();
+    project.remove("prompts/style.prompt").git("checkout style.py");
+    project.run("check").says_nothing();
+}
+
+#[test]
+fn a_mapping_or_an_entry_is_evidence_enough() {
+    let project = with_files("prompts/one.prompt prompts/two_react.prompt context/style.prompt");
+    project.write(".pdd-hook.yaml", "mappings:\n  prompts/one.prompt: {code: lib/first.go}\n");
+    let fragment = json!({"filename": "context/style.prompt", "filepath": "context/style.prompt"});
+    let component = json!({"filename": "two_react.prompt", "filepath": "ui/Second.tsx"});
+    project.write("architecture.json", json!([fragment, component]).to_string());
+    assert_eq!(project.each("/paths/code", "--all"), "lib/first.go ui/Second.tsx");
+    assert_eq!(project.each("/language", "--all"), "go typescriptreact");
+}
+
+#[test]
+fn an_entry_of_the_architecture_goes_to_one_of_two_namesakes() {
+    let context = |name: &str| {
+        format!("  {name}:\n    defaults:\n      prompts_dir: prompts/{name}\n      generate_output_path: {name}/\n")
+    };
+    for (filename, filepath) in
+        [("web/util_python.prompt", "x/y.py"), ("util_python.prompt", "x/web/y.py"), ("util_python.prompt", "x/y.py")]
+    {
+        let project = with_files("prompts/api/util_python.prompt prompts/web/util_python.prompt api/util.py");
+        project.write("architecture.json", json!([{"filename": filename, "filepath": filepath}]).to_string());
+        project.write(filepath, "pass\n");
+        assert_eq!(project.each("/paths/code", "--all"), format!("api/util.py {filepath}"));
+        project.write(".pddrc", format!("contexts:\n{}{}", context("api"), context("web")));
+        assert_eq!(project.each("/paths/code", "--all"), format!("api/util.py {filepath}"));
+    }
+}
+
+#[test]
+fn a_list_of_files_may_hold_files_of_no_unit() {
+    let project = Project::calc();
+    project.write("README.md", "Hello\n").write("docs/calc.py", "pass\n").write("old.md", "Old\n").commit("Docs");
+    project.hotfix().remove("old.md");
+    assert_eq!(project.status(&format!("README.md old.md {CODE} {PROMPT}")), "code_ahead");
+    assert_eq!(project.status("README.md docs/calc.py"), "");
+    project.run("check README.md").exits(0);
+    project.run("check README.md missing.py").exits(2).says("no unit is called missing.py");
+    project.run("accept README.md --reason fine").exits(2).says("no unit is called README.md");
 }
