@@ -20,3 +20,13 @@
   description: Says which PDD units a rebase put out of step
   entry: pdd-hook hook post-rewrite
   stages: [post-rewrite]
+- <<: *hook
+  id: pdd-hook-prepare-commit-msg
+  description: Says which PDD units a cherry-pick or revert puts out of step
+  entry: pdd-hook hook prepare-commit-msg
+  stages: [prepare-commit-msg]
+- <<: *hook
+  id: pdd-hook-pre-rebase
+  description: Says which PDD units a rebase that only fast-forwards puts out of step
+  entry: pdd-hook hook pre-rebase
+  stages: [pre-rebase]

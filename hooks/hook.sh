@@ -11,6 +11,7 @@ if [ -x "$previous" ]; then
     "$previous" "$@" || status=$?
 fi
 
+# @GUARD@
 if [ ! -x "$binary" ] && ! binary=$(command -v pdd-hook); then
     echo "pdd-hook: not found, so nothing was checked; put it on PATH and run: pdd-hook install" >&2
     exit "$status"

@@ -40,7 +40,7 @@ enum Exit {
 #[derive(Parser)]
 #[command(name = "pdd-hook", version)]
 enum Command {
-    /// Install the pre-commit, post-merge and post-rewrite hooks, and a merge driver for fingerprints; existing hooks keep running
+    /// Install the git hooks, and a merge driver for fingerprints; existing hooks keep running
     Install(install::Arguments),
     /// Remove the hooks and the merge driver, and put back the hooks that were there before
     Uninstall(install::Arguments),

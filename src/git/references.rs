@@ -57,9 +57,22 @@ impl Repo {
         Ok(heads)
     }
 
+    fn has_state(&self, name: &str) -> bool {
+        self.store.as_ref().is_ok_and(|store| store.git_dir.join(name).exists())
+    }
+
+    /// `git am` keeps its state in the same folder as a rebase by patches does.
+    pub fn is_applying_patches(&self) -> bool {
+        self.has_state("rebase-apply/applying")
+    }
+
+    /// True during `git am` too.
     pub fn is_rebasing(&self) -> bool {
-        self.store
-            .as_ref()
-            .is_ok_and(|store| ["rebase-merge", "rebase-apply"].iter().any(|name| store.git_dir.join(name).is_dir()))
+        self.has_state("rebase-merge") || self.has_state("rebase-apply")
+    }
+
+    /// Whether the commit that is being made is a cherry-pick or a revert, and no part of a rebase.
+    pub fn is_picking(&self) -> bool {
+        self.has_state("MERGE_MSG") && !self.has_state("MERGE_HEAD") && !self.is_rebasing()
     }
 }

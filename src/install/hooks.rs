@@ -8,7 +8,8 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::{files, text};
 
-pub const HOOKS: [&str; 3] = ["pre-commit", "post-merge", "post-rewrite"];
+pub const HOOKS: [&str; 6] =
+    ["pre-commit", "post-merge", "post-rewrite", "prepare-commit-msg", "pre-applypatch", "pre-rebase"];
 const SAVED: &str = ".before-pdd-hook";
 /// A copy of our script that the user has edited, and that cannot stay in its place.
 const EDITED: &str = ".edited";

@@ -6,6 +6,7 @@ mod agents;
 mod hooks;
 mod lfs;
 mod managers;
+mod manual_run;
 pub mod merge_driver;
 mod script;
 
@@ -13,3 +14,4 @@ pub use agent_events::Event;
 pub use agent_settings::{AgentSettings, Wiring};
 pub use agents::{Agent, Moment};
 pub use hooks::{Found, HOOKS, Hooks, Warning, hide_working_files};
+pub use manual_run::ManualRun;

@@ -8,6 +8,11 @@ use crate::{files, text};
 
 const TEMPLATE: &str = include_str!("../../hooks/hook.sh");
 const MARKER: &str = "# Installed by pdd-hook";
+const GUARD_PLACE: &str = "# @GUARD@\n";
+/// Git runs prepare-commit-msg for every commit, and most should not pay for starting the binary.
+const PICKS_ONLY: &str = r#"# Only a cherry-pick or a revert is checked here, as git skips pre-commit for those.
+[ -e "${1%/*}/MERGE_MSG" ] || exit "$status"
+"#;
 const BINARY_LINE: &str = "binary=";
 
 /// Any hook or configuration file, as text to search.
@@ -61,7 +66,11 @@ impl<'a> Script<'a> {
     }
 
     fn own_lines(&self, binary: &str) -> Vec<String> {
-        let filled = TEMPLATE.replace("@HOOK@", self.hook).replace("@BINARY@", &text::shell_word(binary));
+        let guard = if self.hook == "prepare-commit-msg" { PICKS_ONLY } else { "" };
+        let filled = TEMPLATE
+            .replace(GUARD_PLACE, guard)
+            .replace("@HOOK@", self.hook)
+            .replace("@BINARY@", &text::shell_word(binary));
         filled.lines().map(str::to_owned).collect()
     }
 
