@@ -19,7 +19,7 @@ use crate::project::fingerprint::Fingerprint;
 use crate::project::{Fault, Problem, Unit};
 use crate::source::{Extent, Text};
 use crate::verdict::plan::{Level, Part, Status};
-use crate::verdict::{self, Condition, Facts};
+use crate::verdict::{self, Condition, Facts, Squashed};
 
 /// Of the open requests and edits, the commits of this many of the oldest and of the newest are described.
 const COMMITS_DESCRIBED: usize = 5;
@@ -187,7 +187,7 @@ impl<'a> Assessor<'a> {
     }
 
     /// `None` unless the range has several steps.
-    fn squashed(&self, walk: &Walk<'_>, reach: Reach) -> Result<Option<Ledger>> {
+    fn squashed(&self, walk: &Walk<'_>, reach: Reach) -> Result<Option<Squashed>> {
         let (comparison, timeline) = (self.comparison, &walk.timeline);
         let base = comparison.base.commit.id.committed();
         let is_merge = comparison.head.commit.parents.len() > 1;
@@ -195,7 +195,11 @@ impl<'a> Assessor<'a> {
         let head = timeline.point(&timeline.at(comparison.head.commit.id))?;
         let base = timeline.earlier(&head, base)?;
         let at_base = Ledger::clone(&*walk.ledger(&base.at, reach)?);
-        walk.squashed(&base, &head, at_base, reach).map(Some)
+        let ledger = walk.squashed(&base, &head, at_base, reach)?;
+        let difference = self.versions.difference(base.code, head.code, &timeline.unit.code.path)?;
+        let added = difference.changes.iter().filter(|change| change.extent == Extent::Added);
+        let new_symbols = added.map(|change| change.symbol.clone()).collect();
+        Ok(Some(Squashed { ledger, asks: self.versions.asks(base.prompt, head.prompt)?.to_vec(), new_symbols }))
     }
 
     fn orphan(&self, unit: &Unit) -> Result<Option<Assessment>> {

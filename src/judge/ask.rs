@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::words::{self, Term};
 use crate::source::{self, Code, MODULE, Manner, PromptEdit, WHOLE_FILE, Word};
 
+/// The words that may stand before the name of a function that a sentence asks for.
+const LEAD_IN: &str = "add define provide write implement export create also a an the new function";
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Ask {
     pub edit: PromptEdit,
@@ -110,24 +113,9 @@ impl Ask {
     /// The function that it asks for by name, as in "negate(a) returns the negation" or "Add negate(a)".
     pub fn function_to_define(&self) -> Option<&str> {
         let (at, first_call) = self.edit.words.iter().enumerate().find(|(_, word)| word.is_call)?;
+        // A bare `def` starts a line of an example.
         let is_lead_in = |word: &Word| {
-            [
-                "add",
-                "define",
-                "provide",
-                "write",
-                "implement",
-                "export",
-                "create",
-                "also",
-                "a",
-                "an",
-                "the",
-                "new",
-                "function",
-                "def",
-            ]
-            .contains(&word.text.to_lowercase().as_str())
+            LEAD_IN.split(' ').any(|lead| word.text.eq_ignore_ascii_case(lead)) || word.text == "def" && word.is_quoted
         };
         let is_asked_for = self.edit.manner == Manner::Added
             && self.edit.words[..at].iter().all(is_lead_in)

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
-use super::matching::knob;
 use super::words::{self, Term};
 use crate::source::{self, Code, Manner};
 
@@ -14,6 +13,8 @@ use crate::source::{self, Code, Manner};
 const PASSAGE_LINES: u32 = 60;
 /// In a sentence of more words than this, a few other ones are more likely editing than a new demand.
 const LONG_SENTENCE: usize = 20;
+/// An edit of this many sentences, a third of them reworded, is more likely editing too.
+const REWRITE_SENTENCES: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Certainty {
@@ -57,20 +58,23 @@ pub fn certainties(asks: &[&Ask], code: &Code) -> Vec<Certainty> {
     for (number, line) in (0..).zip(code.text.lines()).filter(|_| !asks.is_empty()) {
         words::for_each_term(line, |term| lines_of.get_mut(&term).into_iter().for_each(|lines| lines.push(number)));
     }
+    let reworded = asks.iter().filter(|ask| ask.edit.manner == Manner::Reworded).count();
+    let is_rewrite = asks.len() >= REWRITE_SENTENCES && 3 * reworded >= asks.len();
     let certainty = |ask: &&Ask| {
         let [has_added, has_removed] = [&ask.added, &ask.removed].map(|terms| coverage(&terms.0, &lines_of));
         let is_long = ask.edit.words.len() > LONG_SENTENCE;
         let is_description = match ask.edit.manner {
-            _ if ask.missing_name(code).is_some() && (!is_long || has_added < knob("K_MISS", 0.4)) => {
+            _ if ask.missing_name(code).is_some() && (!is_long || has_added < 0.4) => {
                 return Certainty::Sure;
             }
             Manner::Moved => false,
             Manner::Removed => has_removed < 0.8 || is_long,
             Manner::Reworded if is_long => has_removed < 1.0 || has_added >= 0.5 || ask.removed.total() < 0.5,
             Manner::Reworded => has_added >= 0.8 && has_removed < 0.5,
-            Manner::Added | Manner::Declared => has_added >= knob("K_DESC", 0.5),
+            Manner::Added | Manner::Declared if is_long => has_added >= 0.35,
+            Manner::Added | Manner::Declared => has_added >= 0.5,
         };
-        if is_description { Certainty::Doubtful } else { Certainty::Likely }
+        if is_description || is_rewrite { Certainty::Doubtful } else { Certainty::Likely }
     };
     asks.iter().map(certainty).collect()
 }

@@ -7,10 +7,13 @@ use super::words::{self, Term};
 use super::work::Work;
 use crate::source::{self, Change, Code, Extent, Kind, Statement};
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
-
+/// The weight of one word that is not common, a little discounted.
+const ONE_WORD: f32 = 0.9;
+const A_FEW_WORDS: f32 = 2.5;
+const SEVERAL_WORDS: f32 = 4.0;
+/// The shares of its own words that the requests must have: for a change that meets one, and for one that meets none.
+const PARTLY_ASKED_FOR: f32 = 0.18;
+const MOSTLY_ASKED_FOR: f32 = 0.6;
 /// A change of no more statements than this can be a paraphrase of a request that shares no word with it.
 const PARAPHRASE_STATEMENTS: usize = 8;
 
@@ -32,15 +35,15 @@ fn overlap(ask: &Ask, work: &Work) -> (f32, f32) {
 }
 
 /// Whether the words alone show that they tell one story.
-fn share_words(ask: &Ask, work: &Work) -> bool {
+pub fn share_words(ask: &Ask, work: &Work) -> bool {
     let (shared, share) = overlap(ask, work);
-    shared >= knob("K_MIN", 0.9) && share >= knob("K_SHARE", 0.25) || shared >= knob("K_ABS", 4.0)
+    shared >= ONE_WORD && share >= 0.25 || shared >= SEVERAL_WORDS
 }
 
 /// Whether an edit to the prompt describes a change that was made before it.
 pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
     let (shared, share) = overlap(ask, work);
-    let describes = shared >= 0.9 && share >= if ask.concerns(symbol) { 0.25 } else { 0.35 };
+    let describes = shared >= ONE_WORD && share >= if ask.concerns(symbol) { 0.25 } else { 0.35 };
     describes && ask.missing_name(code).is_none() && !super::removal::asks_to_undo(ask, work)
 }
 
@@ -49,7 +52,7 @@ pub fn follows(ask: &Ask, work: &Work, code: &Code) -> bool {
     let is_gone_from_code =
         |word: &source::Word| word.is_name() && !super::ask::has_name(code.content(), source::leaf_of(&word.text));
     let shared = ask.removed.shared_with(&work.removed);
-    shared >= 0.9 && (shared >= 0.3 * ask.removed.total() || ask.edit.removed.iter().any(is_gone_from_code))
+    shared >= ONE_WORD && (shared >= 0.3 * ask.removed.total() || ask.edit.removed.iter().any(is_gone_from_code))
 }
 
 fn meets(ask: &Ask, change: &Change, work: &Work, code: &Code) -> bool {
@@ -67,12 +70,12 @@ fn meets(ask: &Ask, change: &Change, work: &Work, code: &Code) -> bool {
     }
     if ask.concerns(&change.symbol) || ask.concerns(&change.old_symbol) {
         let is_paraphrase = work.statements <= PARAPHRASE_STATEMENTS && ask.missing_name(code).is_none();
-        return is_paraphrase || change.extent != Extent::Edited || overlap(ask, work).0 >= knob("K_CONC", 0.9);
+        return is_paraphrase || change.extent != Extent::Edited || overlap(ask, work).0 >= ONE_WORD;
     }
     // A request that is about another function must share much more with this one.
     let is_about_another =
         ask.names_a_function() && change.is_public && change.extent == Extent::Edited && change.kind == Kind::Function;
-    share_words(ask, work) && (!is_about_another || overlap(ask, work).0 >= knob("K_OTHER", 2.5))
+    share_words(ask, work) && (!is_about_another || overlap(ask, work).0 >= A_FEW_WORDS)
 }
 
 /// The share of a change's own terms that the requests have.
@@ -105,19 +108,40 @@ impl Matching {
             let is_placed = met.iter().any(|ask| asks[*ask].concerns(&change.symbol));
             let is_small = work.statements <= PARAPHRASE_STATEMENTS;
             let least_share =
-                if is_placed && (is_small || change.extent != Extent::Edited) { 0.0 } else { knob("K_COVER", 0.15) };
+                if is_placed && (is_small || change.extent != Extent::Edited) { 0.0 } else { PARTLY_ASKED_FOR };
             matching.is_explained[at] = !met.is_empty() && share >= least_share
-                || share >= knob("K_ALL", 0.6)
-                    && !asks.iter().all(|ask| ask.names_a_function())
-                    && work.added.len() >= 4;
+                || share >= MOSTLY_ASKED_FOR && !asks.iter().all(|ask| ask.names_a_function()) && work.added.len() >= 4;
             if matching.is_explained[at] {
                 met.iter().for_each(|ask| matching.is_met[*ask] = true);
                 matching.meets[at] = met;
             }
         }
+        matching.add_companions(asks, changes, code);
         matching.add_helpers_of_subjects(asks, changes, code);
         matching.add_helpers_and_callers(changes);
         matching
+    }
+
+    /// A change that meets one request also meets the rewordings beside it that speak of the statements it touches.
+    fn add_companions(&mut self, asks: &[&Ask], changes: &[Change], code: &Code) {
+        let is_candidate = |ask: &Ask| ask.edit.manner == source::Manner::Reworded && ask.missing_name(code).is_none();
+        let unmet: Vec<usize> = (0..asks.len()).filter(|ask| !self.is_met[*ask] && is_candidate(asks[*ask])).collect();
+        for (at, change) in changes.iter().enumerate().filter(|_| !unmet.is_empty()) {
+            if self.meets[at].is_empty() {
+                continue;
+            }
+            let work = Work::of(change);
+            for &number in &unmet {
+                let ask = asks[number];
+                let is_about_another = ask.names_a_function() && !ask.concerns(&change.symbol);
+                let describes_them = 2.0 * ask.sentence.shared_with(&work.around) >= ask.sentence.total();
+                let shared = overlap(ask, &work).0;
+                if !is_about_another && (shared >= ONE_WORD / 2.0 || shared > 0.0 && describes_them) {
+                    self.is_met[number] = true;
+                    self.meets[at].push(number);
+                }
+            }
+        }
     }
 
     /// A small change to a helper meets a request about the only symbols that use it.

@@ -30,13 +30,25 @@ pub fn asks_to_remove(ask: &Ask, symbol: &str) -> bool {
         || is_named_in(&ask.edit.added) && says_any(ask, &TAKING_AWAY)
 }
 
+/// Whether it takes something out of the prompt, or says that something should not be there.
+pub fn takes_away(ask: &Ask) -> bool {
+    ask.edit.manner == Manner::Removed || says_any(ask, &TAKING_AWAY) || says_any(ask, &NEGATING)
+}
+
+/// Whether `new` has every word of `old`, and more that a request about the symbol asks for.
+pub fn asks_to_extend(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement]) -> bool {
+    let work = Work::between(old, new, "");
+    let loses_a_word = work.removed.iter().any(|term| !words::is_pair(*term));
+    ask.concerns(symbol) && !loses_a_word && ask.sentence.shared_with(&work.added) > 0.0
+}
+
 /// Whether it has an edit's words only to say that the edit should go, as in "no longer retries".
 pub(super) fn asks_to_undo(ask: &Ask, work: &Work) -> bool {
     let said: Vec<String> = ask.edit.added.iter().map(|word| word.text.to_lowercase()).collect();
-    let takes_away = |pair: &[String]| {
+    let is_marker = |pair: &[String]| {
         matches!((&*pair[0], &*pair[1]), ("no", "longer") | ("get", "rid") | ("remove" | "drop" | "delete", "the"))
     };
-    let Some(at) = said.windows(2).position(takes_away) else { return false };
+    let Some(at) = said.windows(2).position(is_marker) else { return false };
     let object = words::terms(said[at + 2..].iter().map(String::as_str));
     let is_the_edits = |term: &&words::Term| work.added.binary_search(term).is_ok();
     let total = |terms: &mut dyn Iterator<Item = &words::Term>| terms.map(|term| words::weight(*term)).sum::<f32>();

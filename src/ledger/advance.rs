@@ -429,7 +429,12 @@ impl<'a> Advance<'a> {
         if is_catching_up && basis.is_none() {
             let sentences = self.earlier.len() + step.asks.len();
             let least = if sentences > SHORT_EDIT_SENTENCES { Certainty::Sure } else { Certainty::Likely };
-            earlier.retain(|request| request.certainty >= least);
+            // While an edit is open the unit has drifted anyway, and `sync` should consider them.
+            let has_drifted = self.ledger.open_edits().next().is_some();
+            earlier.retain(|request| request.certainty >= least || has_drifted);
+            for request in earlier.iter_mut().filter(|request| request.certainty < least) {
+                Arc::make_mut(request).certainty = Certainty::Doubtful;
+            }
         }
         self.ledger.requests = earlier;
     }

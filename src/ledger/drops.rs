@@ -66,7 +66,8 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
                 kept.push(followed);
             }
             let is_unneeded = net.change.extent == Extent::Removed && !net.change.is_public && !callers[at].is_empty();
-            let is_asked_for = is_unneeded || asks.iter().any(|ask| asks_for(ask, edit, place, net.change, &pairs));
+            let is_asked_for =
+                is_unneeded || asks.iter().any(|ask| asks_for(ask, edit, place, net.change, (how, &pairs)));
             dropped.push(Drop { edit: edit.clone(), place: place.clone(), how, change: at, pairs, is_asked_for });
         }
         if !kept.is_empty() {
@@ -102,7 +103,7 @@ fn plainly_removed<'a>(place: &Place, net: &Net<'a>) -> Option<(How, Vec<Located
     (!removed.is_empty()).then_some((How::Reverted { is_behind_sync_point: true }, removed))
 }
 
-fn asks_for(ask: &Ask, edit: &HandEdit, place: &Place, change: &Change, pairs: &[Located<'_>]) -> bool {
+fn asks_for(ask: &Ask, edit: &HandEdit, place: &Place, change: &Change, (how, pairs): (How, &[Located<'_>])) -> bool {
     let takes_back_its_sentence = edit.sentences.contains(&ask.edit.sentences.0)
         && (ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty());
     if takes_back_its_sentence || change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol) {
@@ -114,6 +115,7 @@ fn asks_for(ask: &Ask, edit: &HandEdit, place: &Place, change: &Change, pairs: &
     let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
     let in_their_stead: String = pairs.iter().map(|(_, pair)| in_its_stead(place, pair)).collect();
     judge::asks_to_change(ask, &change.symbol, &old, &new, &in_their_stead)
+        || how == How::Reworked && judge::asks_to_extend(ask, &change.symbol, &old, &new)
 }
 
 /// The tokens that stand where the edit's own did, or that are back after the edit removed them.

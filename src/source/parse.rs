@@ -285,6 +285,10 @@ impl Walker<'_> {
             Shape::Words => self.reader.text(node).split_whitespace().for_each(|word| self.token(word, node)),
             Shape::Else => self.otherwise(cursor),
             Shape::Transparent | Shape::Interpolation => self.children(cursor),
+            // `table[(a, b)]` is `table[a, b]`.
+            Shape::Tuple if cursor.field_name() == Some("subscript") && node.named_child_count() > 1 => {
+                self.children(cursor)
+            }
             Shape::Decorator => {
                 self.children(cursor);
                 self.end_statement();

@@ -48,7 +48,7 @@ pub fn decide(facts: &Facts, range: &Range) -> Verdict {
             && earlier.flat_map(|condition| &condition.faults).any(|old| old.problem == fault.problem)
     };
     let (old_faults, faults): (Vec<&Fault>, Vec<&Fault>) = facts.head.faults.iter().partition(is_old);
-    let status_if_sound = match status_of_change(facts, !events.passed_over.is_empty()) {
+    let status_if_sound = match status_of_change(facts, !events.unrecorded.is_empty()) {
         _ if facts.is_orphaned => Status::Orphaned,
         _ if !events.lost.is_empty() => Status::Overwritten,
         status => status,
@@ -61,7 +61,7 @@ pub fn decide(facts: &Facts, range: &Range) -> Verdict {
         operations: operations(facts, status),
         method: Method::Heuristic,
         confidence: confidence(facts, status),
-        open_edits: events.passed_over.into_iter().chain(facts.head.ledger.open_edits().cloned()).collect(),
+        open_edits: events.unrecorded,
         lost_edits: events.lost,
         dropped_inside: events.dropped_inside,
         faults: faults.into_iter().cloned().collect(),
@@ -78,17 +78,24 @@ fn is_missing_include(fault: &Fault) -> bool {
     matches!(fault.problem, Problem::MissingInclude { .. })
 }
 
-fn status_of_change(facts: &Facts, has_passed_over_edit: bool) -> Status {
+fn status_of_change(facts: &Facts, has_unrecorded_edit: bool) -> Status {
     let head = &facts.head;
     let has_moved_sync_point = facts
         .base
         .as_ref()
         .is_none_or(|base| base.ledger.sync.map(|sync| sync.commit) != head.ledger.sync.map(|sync| sync.commit));
     let is_conflict_squashed =
-        facts.squashed.as_ref().is_none_or(|squashed| head.status_by(squashed) == Status::Diverged);
+        facts.squashed.as_ref().is_none_or(|squashed| head.status_by(&squashed.ledger) == Status::Diverged);
     match head.status() {
+        Status::CodeAhead | Status::Diverged if !has_unrecorded_edit => {
+            if head.has_request() {
+                Status::PromptAhead
+            } else {
+                Status::CoEdited
+            }
+        }
         Status::Diverged if !is_conflict_squashed => Status::CodeAhead,
-        Status::InSync | Status::ContextChanged | Status::Unfinished if has_passed_over_edit => Status::CodeAhead,
+        Status::InSync | Status::ContextChanged | Status::Unfinished if has_unrecorded_edit => Status::CodeAhead,
         Status::InSync | Status::ContextChanged
             if has_moved_sync_point && head.ledger.basis() == Some(Basis::Agreed) =>
         {
@@ -119,9 +126,7 @@ fn origin(facts: &Facts, verdict: &Verdict, range: &Range) -> Origin {
         || head.gaps.iter().any(|open| base.gaps.iter().all(|old| old.gap != open.gap));
     let is_further_ahead = match status {
         Status::PromptAhead => has_new_request || base.ledger.presence != head.ledger.presence,
-        Status::CodeAhead => {
-            has_new_request || verdict.open_edits.iter().any(|edit| range.commits.contains(&edit.commit))
-        }
+        Status::CodeAhead => verdict.open_edits.iter().any(|edit| range.commits.contains(&edit.commit)),
         // An old fault must not let a new conflict pass.
         Status::Broken => {
             verdict.status_if_sound.level() == Level::Conflict && verdict.status_if_sound != base.status()
@@ -141,7 +146,6 @@ fn origin(facts: &Facts, verdict: &Verdict, range: &Range) -> Origin {
 fn operations(facts: &Facts, status: Status) -> Vec<Operation> {
     use Operation::{AutoDeps, Crash, Example, Fix, Generate, ManualMerge, Nothing, Test, Update, Verify};
     let ledger = &facts.head.ledger;
-    let may_be_asked_for_more = !ledger.requests.is_empty() || !facts.head.gaps.is_empty();
     match status {
         Status::InSync | Status::Orphaned | Status::Broken => vec![Nothing],
         Status::CoEdited => vec![Verify],
@@ -154,7 +158,7 @@ fn operations(facts: &Facts, status: Status) -> Vec<Operation> {
         Status::PromptAhead if matches!(ledger.presence, Presence::CodeDeleted(_)) && facts.moved_to.is_some() => {
             vec![Nothing]
         }
-        Status::CodeAhead if !may_be_asked_for_more => vec![Update],
+        Status::CodeAhead if !facts.head.has_request() => vec![Update],
         // With no earlier text to compare with, nothing tells the hand edit from the rest.
         Status::Diverged if ledger.readable_code.is_none() => vec![ManualMerge],
         Status::CodeAhead | Status::Diverged => vec![Generate, Update, Example, Test],

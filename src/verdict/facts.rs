@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::names::{Operation, Part, Status};
-use crate::judge::Certainty;
+use crate::judge::{Ask, Certainty};
 use crate::ledger::{Ledger, Presence};
 use crate::project::Fault;
 use crate::source::interface::Gap;
@@ -51,6 +51,13 @@ pub struct Opinion {
     pub follow_up_operations: Vec<Operation>,
 }
 
+/// A range as if it were one commit.
+pub struct Squashed {
+    pub ledger: Ledger,
+    pub asks: Vec<Ask>,
+    pub new_symbols: Vec<String>,
+}
+
 #[derive(Default)]
 pub struct Facts {
     pub head: Condition,
@@ -62,8 +69,8 @@ pub struct Facts {
     pub is_orphaned: bool,
     /// The head's ledger over all of history, if that was asked for or the change can have lost an edit.
     pub whole: Option<Arc<Ledger>>,
-    /// The ledger that a range of several steps would give if it were squashed.
-    pub squashed: Option<Ledger>,
+    /// `None` unless the change is a range of several steps.
+    pub squashed: Option<Squashed>,
     /// Where the code is now, if it was moved and not deleted.
     pub moved_to: Option<String>,
     /// The project has examples that `auto-deps` could choose from.
@@ -76,6 +83,10 @@ impl Condition {
     /// The status by what is open, leaving faults aside.
     pub fn status(&self) -> Status {
         self.status_by(&self.ledger)
+    }
+
+    pub fn has_request(&self) -> bool {
+        !self.ledger.requests.is_empty() || !self.gaps.is_empty()
     }
 
     pub(super) fn status_by(&self, ledger: &Ledger) -> Status {

@@ -8,5 +8,5 @@ pub mod plan;
 mod range;
 
 pub use decide::{Verdict, decide};
-pub use facts::{Condition, Facts, OpenGap, Opinion, Unfinished};
+pub use facts::{Condition, Facts, OpenGap, Opinion, Squashed, Unfinished};
 pub use range::Range;

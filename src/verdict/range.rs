@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::facts::Facts;
 use crate::id::Id;
+use crate::judge::{self, Ask};
 use crate::ledger::{Basis, Fate, HandEdit, Retirement};
 
 /// The commits that the head has and the base lacks.
@@ -22,12 +23,30 @@ pub(super) struct Events {
     pub lost: Vec<Arc<HandEdit>>,
     /// Those that it makes and loses again, which its net change does not show.
     pub dropped_inside: Vec<Arc<HandEdit>>,
-    /// Those that it makes, and that a later co-edit of its own passes over.
-    pub passed_over: Vec<Arc<HandEdit>>,
+    /// The open edits, and those that it makes and that a later co-edit of its own passes over.
+    pub unrecorded: Vec<Arc<HandEdit>>,
 }
 
 impl Range {
     pub(super) fn events(&self, facts: &Facts) -> Events {
+        let mut events = self.events_behind_the_sync_point(facts);
+        events.unrecorded.extend(facts.head.ledger.open_edits().cloned());
+        if let Some(squashed) = &facts.squashed {
+            let unasked: FxHashSet<&String> = squashed.ledger.open_edits().map(|edit| &edit.symbol).collect();
+            // A feature often takes several commits, of which only one edits the prompt.
+            let is_part_of_a_feature = |edit: &HandEdit| {
+                let is_new = |symbol: &String| squashed.new_symbols.contains(symbol);
+                let is_about_it = |ask: &Ask| judge::share_words(ask, &edit.work);
+                self.commits.contains(&edit.commit)
+                    && !unasked.contains(&edit.symbol)
+                    && (edit.needs.iter().chain([&edit.symbol]).any(is_new) || squashed.asks.iter().any(is_about_it))
+            };
+            events.unrecorded.retain(|edit| squashed.asks.is_empty() || !is_part_of_a_feature(edit));
+        }
+        events
+    }
+
+    fn events_behind_the_sync_point(&self, facts: &Facts) -> Events {
         let mut events = Events::default();
         let Some(whole) = &facts.whole else { return events };
         let is_settled_inside = facts
@@ -48,7 +67,7 @@ impl Range {
                     list.push(edit.clone());
                 }
                 Fate::Waived { basis: Basis::Agreed, .. } if is_made_inside && !is_settled_inside => {
-                    events.passed_over.push(edit.clone())
+                    events.unrecorded.push(edit.clone())
                 }
                 _ => {}
             }
@@ -65,7 +84,7 @@ impl Range {
             .filter(|edit| edit.fate == Fate::Retired(Retirement::Replaced))
             .map(|edit| edit.identity())
             .collect();
-        for edit in facts.squashed.iter().filter(|_| !is_accepted).flat_map(|squashed| &squashed.edits) {
+        for edit in facts.squashed.iter().filter(|_| !is_accepted).flat_map(|squashed| &squashed.ledger.edits) {
             if matches!(edit.fate, Fate::Lost(loss) if self.commits.contains(&loss.commit))
                 && replaced.contains(&edit.identity())
             {

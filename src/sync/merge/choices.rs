@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::judge::{self, Ask, Matching};
 use crate::ledger::{self, Drop, HandEdit, How};
-use crate::source::{self, Change, Code, Extent, Kind, Manner, Parameter, Part, Role};
+use crate::source::{self, Change, Code, Extent, Kind, Manner, Pair, Parameter, Part, Role};
 
 /// What the user has asked for, and what they have written.
 #[derive(Clone, Copy)]
@@ -74,6 +74,14 @@ impl Choices {
         let [old_parts, new_parts] = [user, answer]
             .map(|code| FxHashMap::from_iter(code.outline().parts.iter().map(|part| (&*part.symbol, part))));
 
+        // A change that no request seems to concern can still be the answer to one, unless it only takes edits back.
+        let may_hold_the_answer = |change: &Change, drops: &[&Drop<'_>]| {
+            let reverts = drops.iter().filter(|drop| matches!(drop.how, How::Reverted { .. }));
+            let reverted: FxHashSet<usize> = reverts.flat_map(|drop| &drop.pairs).map(|(hunk, _)| *hunk).collect();
+            let has_more = reverted.len() < change.hunks.len() || changes.len() == 1;
+            wishes.is_open_ended || is_any_unmet && has_more
+        };
+
         let mut choices = Self::default();
         for (at, change) in changes.iter().enumerate() {
             let (asked, unasked): (Vec<_>, Vec<_>) = dropped[at].iter().partition(|drop| drop.is_asked_for);
@@ -102,8 +110,9 @@ impl Choices {
                 Choice::Models
             } else if change.extent != Extent::Edited && change.kind != Kind::Import {
                 Choice::Users
-            } else if is_concerned || !is_one_piece || is_any_unmet || wishes.is_open_ended {
+            } else if is_concerned || !is_one_piece || may_hold_the_answer(change, &unasked) {
                 choices.protect(&unasked);
+                choices.undo_moves(change, &unasked);
                 choices.protected.extend(
                     change
                         .removed()
@@ -132,8 +141,12 @@ impl Choices {
         }
         for ask in wishes.asks.iter().filter(|ask| ask.is_about_comments()) {
             let named: Vec<&str> = old_parts.keys().copied().filter(|symbol| ask.concerns(symbol)).collect();
-            let symbols = if named.is_empty() { old_parts.keys().copied().collect() } else { named };
-            choices.redocumented.extend(symbols.into_iter().map(str::to_owned));
+            let symbols = if named.is_empty() { new_parts.keys().copied().collect() } else { named };
+            let is_redocumented = |symbol: &&str| {
+                let [old, new] = [&old_parts, &new_parts].map(|parts| remarks(parts.get(symbol).copied()));
+                if judge::takes_away(ask) { old != new } else { !new.is_subset(&old) }
+            };
+            choices.redocumented.extend(symbols.into_iter().filter(is_redocumented).map(str::to_owned));
         }
         choices
     }
@@ -178,6 +191,20 @@ impl Choices {
         }
     }
 
+    /// A statement that an edit only moved is in no place of the edit, and must go back with those that are.
+    fn undo_moves(&mut self, change: &Change, drops: &[&Drop<'_>]) {
+        let hunks: FxHashSet<usize> = drops.iter().flat_map(|drop| &drop.pairs).map(|(hunk, _)| *hunk).collect();
+        let pairs = || hunks.iter().flat_map(|hunk| &change.hunks[*hunk].pairs);
+        let is_unmatched =
+            |pair: &&Pair| pair.old.as_ref().map(|old| old.form) != pair.new.as_ref().map(|new| new.form);
+        let old = || pairs().filter(is_unmatched).filter_map(|pair| pair.old.as_ref());
+        let new = || pairs().filter(is_unmatched).filter_map(|pair| pair.new.as_ref());
+        let old_forms: FxHashSet<u64> = old().map(|old| old.form).collect();
+        let moved: FxHashSet<u64> = new().map(|new| new.form).filter(|form| old_forms.contains(form)).collect();
+        self.protected.extend(old().filter(|old| moved.contains(&old.form)).map(|old| old.bytes.start));
+        self.banned.extend(new().filter(|new| moved.contains(&new.form)).map(|new| new.bytes.start));
+    }
+
     fn note(&mut self, change: &Change, choice: Choice, asked: &[&Drop<'_>], unasked: &[&Drop<'_>]) {
         self.by_symbol.insert(change.old_symbol.clone(), choice);
         if change.symbol != change.old_symbol && choice != Choice::Users {
@@ -195,6 +222,18 @@ impl Choices {
             note(Outcome::Retired);
         }
     }
+}
+
+/// The words of a part's comments and docstrings.
+fn remarks(part: Option<&Part>) -> FxHashSet<&str> {
+    let mut words = FxHashSet::default();
+    for statement in part.iter().flat_map(|part| &part.statements) {
+        let docstring = if statement.role == Role::Docstring { &statement.tokens } else { "" };
+        for text in [&statement.comments, docstring] {
+            words.extend(text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()));
+        }
+    }
+    words
 }
 
 #[derive(PartialEq)]
