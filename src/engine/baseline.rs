@@ -1,7 +1,7 @@
 //! The baseline that `adopt` writes: the versions of prompt and code at which each unit's findings were set aside.
 //!
-//! Wherever history reaches such a pair of versions, that is a sync point. The file names no commit and its paths are
-//! only for people, so it outlasts squashing, rebasing and moving files.
+//! Wherever history reaches such a pair of versions, that is a sync point. The file names no commit, so it outlasts
+//! squashing and rebasing. Sync points are found by the versions alone, so files may move.
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use super::comparison::Comparison;
 use super::steps::Reach;
 use super::timeline::{Point, Timeline};
 use crate::error::{Error, Result};
-use crate::git::Snapshot;
+use crate::git::{Mark, Snapshot};
 use crate::id::Id;
 use crate::ledger::{self, Basis, Ledger, Stamp, Step};
 use crate::text;
@@ -50,6 +50,11 @@ fn pair(prompt: Option<Id>, code: Option<Id>) -> Pair {
 fn pair_at_head(comparison: &Comparison<'_>, assessment: &Assessment) -> Result<Pair> {
     let version = |file: &str| comparison.head.files.entry(file).map(|entry| entry.map(|entry| entry.id));
     Ok(pair(version(&assessment.unit.prompt)?, version(&assessment.unit.code.path)?))
+}
+
+/// A path as it reads back from a line of the file.
+fn shown_path(path: &str) -> String {
+    text::printable(path).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Entry {
@@ -123,7 +128,7 @@ pub fn extended(comparison: &Comparison<'_>, units: &[Assessment]) -> Result<Opt
         // What only an ignored fingerprint vouches for would be a finding in every other clone.
         let is_local = assessment.facts.head.ledger.basis().is_some_and(Basis::is_ignored) && earlier.is_none();
         if status != Status::InSync || is_local {
-            let prompt = text::printable(&assessment.unit.prompt).split_whitespace().collect::<Vec<_>>().join(" ");
+            let prompt = shown_path(&assessment.unit.prompt);
             let status = earlier.map_or(status, |earlier| earlier.max(status));
             fresh.insert(prompt.clone(), Entry { status, versions, prompt });
         }
@@ -149,6 +154,18 @@ impl Timeline<'_> {
         Ok(in_force.is_some()
             && self.files(point).file(FILE)? == in_force
             && self.files(before).file(FILE)? != in_force)
+    }
+
+    /// The unit when the base's baseline was last written, if that lists it. Its interface gaps outlast sync points.
+    pub(super) fn when_adopted(&self) -> Result<Option<Point>> {
+        let Comparison { base, baseline, .. } = self.comparison;
+        let prompt = shown_path(&self.unit.prompt);
+        let is_listed = baseline.entries.iter().any(|entry| entry.prompt == prompt);
+        let Some(start) = base.commit.id.committed().filter(|_| is_listed) else { return Ok(None) };
+        if base.files.file(FILE)?.is_none() {
+            return Ok(None);
+        }
+        self.point(&self.at(self.repo().last_marked(start, &[Mark::changed(FILE)])?)).map(Some)
     }
 
     /// The ledger that `take_step` gives, and then the baseline's sync point if the step arrives at one.

@@ -78,6 +78,10 @@ impl Timeline<'_> {
         let old = self.gaps(sync.prompt, sync.code)?;
         let mut open: Vec<_> = gaps.into_iter().map(|gap| OpenGap { is_old: old.contains(&gap), gap }).collect();
         open.retain(|open| !(open.is_old && (sync.basis.is_acceptance() || sync.basis == ledger::Basis::Adopted)));
+        if let Some(then) = self.when_adopted()? {
+            let adopted = self.gaps(then.prompt, then.code)?;
+            open.retain(|open| !(open.is_old && adopted.contains(&open.gap)));
+        }
         Ok(open)
     }
 

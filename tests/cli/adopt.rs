@@ -77,6 +77,17 @@ fn anything_new_is_reported_without_the_old() {
 }
 
 #[test]
+fn an_adopted_gap_in_the_interface_does_not_come_back_with_the_next_edit() {
+    let project = Project::calc();
+    let interface = r#"{"type": "module", "module": {"functions": [{"name": "negate", "signature": "(a)"}]}}"#;
+    project.append(PROMPT, &format!("\n<pdd-interface>\n{interface}\n</pdd-interface>\n")).commit("Declare");
+    project.run(GATE).says("negate");
+    adopt(&project);
+    project.ask_for_validation().implement_validation().commits_as("co_edited");
+    project.replace(PROMPT, "negate", "square").commits_as("prompt_ahead");
+}
+
+#[test]
 fn a_pull_request_cannot_excuse_itself() {
     for is_first in [true, false] {
         let project = if is_first { Project::calc() } else { with_adopted_hotfix() };
