@@ -92,7 +92,7 @@ fn joint_annotation(records: &Records, are_current: bool) -> Value {
     let mut reasons: Vec<&str> = accepted.into_iter().flatten().collect();
     let is_acceptance = are_current && reasons.len() == accepted.len();
     reasons.dedup();
-    let mut annotation = json!({"holds_hand_edits": true});
+    let mut annotation = json!({"holds_hand_edits": true, "is_merged": true});
     if !reasons.is_empty() {
         annotation[if is_acceptance { "accepted" } else { "accepted_in_part" }] = reasons.join("; ").into();
     }

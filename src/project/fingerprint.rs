@@ -52,6 +52,9 @@ pub struct Annotation {
     pub holds_hand_edits: bool,
     /// The example is as `sync` generated it, so a later sync may replace it.
     pub example_is_generated: bool,
+    /// The merge driver joined two fingerprints into this one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_merged: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sync: Option<SyncRecord>,
 }

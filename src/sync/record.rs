@@ -81,6 +81,7 @@ pub fn stamp(repo: &Repo, unit: &Unit, journal: &mut Journal) -> Result<()> {
     let head = &comparison.head;
     let record = SyncRecord { awaits_update, ..sync_record(&comparison, unit, journal)? };
     let annotation = Annotation {
+        is_merged: false,
         accepted: None,
         context: head.layout.unit(&unit.prompt).map(|unit| head.context_hash(unit)).transpose()?.unwrap_or_default(),
         holds_hand_edits: !record.kept.is_empty(),

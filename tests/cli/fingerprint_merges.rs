@@ -57,11 +57,12 @@ fn two_acceptances_combine_in_any_way_and_both_edits_stay_waived() {
 }
 
 #[test]
-fn a_merge_keeps_both_reasons() {
+fn a_merge_keeps_both_reasons_and_shows_reviewers_only_the_branchs_own() {
     let project = Project::stamped();
     accept(forked(&project).implement_validation(), "Checked").commit("Validate");
     project.git("merge -q --no-edit main");
     assert_eq!(fingerprint(&project)["pdd_hook"]["accepted"], "Checked; Zero");
+    project.run("check --base main --format markdown").exits(0).says("Checked").omits("Zero");
 }
 
 #[test]

@@ -109,8 +109,11 @@ impl Reviewer<'_> {
     fn reason_for_accepting(&self, point: &Point, parents: &[Point]) -> Result<Option<String>> {
         let timeline = &self.walk.timeline;
         let found = timeline.fingerprints(point, parents).into_iter();
-        let mut brought = found.filter(|found| found.is_new && !found.is_ignored);
-        let Some(reason) = brought.find_map(|found| found.fingerprint.pdd_hook?.accepted) else { return Ok(None) };
+        let brought = found.filter(|found| found.is_new && !found.is_ignored);
+        // What the merge driver writes into a merge only repeats the waivers of its two sides.
+        let mut own =
+            brought.filter_map(|found| found.fingerprint.pdd_hook).filter(|ours| !ours.is_merged || parents.len() < 2);
+        let Some(reason) = own.find_map(|ours| ours.accepted) else { return Ok(None) };
         let stamp = timeline.stamp(point, parents.first(), parents)?;
         Ok(matches!(stamp, Some((_, Stamp::Accepted { .. }))).then_some(reason))
     }
