@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::architecture::{self, Architecture};
 use super::fault::{Fault, Obstacle, Problem};
-use super::language;
+use super::language::{self, InformalName};
 use super::pddrc::{self, Pddrc};
 use super::probe::Probe;
 use super::settings::Mapping;
@@ -42,6 +42,8 @@ pub struct Discovery {
     pub errors: Vec<ConfigError>,
     /// Files whose content was read.
     pub configuration: Vec<String>,
+    /// The language that each reading of a prompt's name gives, by project and name. Many prompts may have one name.
+    informal_languages: FxHashMap<(String, String), Vec<Option<&'static str>>>,
 }
 
 /// A `.pddrc` or `architecture.json` that cannot be used.
@@ -173,9 +175,10 @@ impl Discovery {
         let listed = || self.architectures[found.architecture.as_ref()?].code_of(&found.spellings);
         // Shared fragments are listed too, with themselves as their code.
         let is_code = |file: &&str| language::of_extension(path::extension(file)).is_some();
-        let declared = mapping.map(|mapping| mapping.code.as_str()).or_else(|| listed().filter(is_code));
+        let declared =
+            mapping.map(|mapping| mapping.code.as_str()).or_else(|| listed().filter(is_code)).map(str::to_owned);
         let needs_evidence = formal.is_none() && declared.is_none();
-        let Some((name, language)) = formal.or_else(|| self.informal_name(probe, file, declared)) else {
+        let Some((name, language)) = formal.or_else(|| self.informal_name(probe, file, declared.as_deref())) else {
             return Ok(None);
         };
         found.unit.basename = path::join(&found.unit.basename, name);
@@ -186,27 +189,35 @@ impl Discovery {
 
     /// The name and language of a prompt that does not end in a known language: those of its declared code, or else
     /// of a file that is named like it.
-    fn informal_name<'f>(&self, probe: &Probe<'_>, file: &'f str, declared: Option<&str>) -> Option<(&'f str, String)> {
+    fn informal_name<'f>(
+        &mut self,
+        probe: &Probe<'_>,
+        file: &'f str,
+        declared: Option<&str>,
+    ) -> Option<(&'f str, String)> {
         let readings = language::informal_readings(path::name(file));
         if let Some(code) = declared {
             let language = language::of_extension(path::extension(code)).unwrap_or("text");
             return Some((readings.first()?.name, language.to_owned()));
         }
-        let root = &self.project_of(file)?.root;
-        for reading in readings {
-            let fits = |code: &&str| {
-                let is_allowed = |extension: &&str| extension.eq_ignore_ascii_case(path::extension(code));
-                (reading.extensions.is_empty() || reading.extensions.iter().any(is_allowed))
-                    && self.may_be_code(root, code)
-            };
-            let namesakes = probe.with_stem(reading.name).into_iter().filter(fits);
-            let languages = namesakes.filter_map(|code| language::of_extension(path::extension(code)));
-            // `button.tsx` is likelier than the `button.css` beside it.
-            if let Some(language) = languages.min_by_key(|language| !language::is_runnable(language)) {
-                return Some((reading.name, language.to_owned()));
-            }
+        let key = (self.project_of(file)?.root.clone(), path::name(file).to_owned());
+        if !self.informal_languages.contains_key(&key) {
+            let languages = readings.iter().map(|reading| self.language_of_namesake(probe, &key.0, reading)).collect();
+            self.informal_languages.insert(key.clone(), languages);
         }
-        None
+        let mut readings = readings.iter().zip(&self.informal_languages[&key]);
+        readings.find_map(|(reading, language)| Some((reading.name, (*language)?.to_owned())))
+    }
+
+    fn language_of_namesake(&self, probe: &Probe<'_>, root: &str, reading: &InformalName<'_>) -> Option<&'static str> {
+        let fits = |code: &&str| {
+            let is_allowed = |extension: &&str| extension.eq_ignore_ascii_case(path::extension(code));
+            (reading.extensions.is_empty() || reading.extensions.iter().any(is_allowed)) && self.may_be_code(root, code)
+        };
+        let namesakes = probe.with_stem(reading.name).into_iter().filter(fits);
+        let languages = namesakes.filter_map(|code| language::of_extension(path::extension(code)));
+        // `button.tsx` is likelier than the `button.css` beside it.
+        languages.min_by_key(|language| !language::is_runnable(language))
     }
 
     /// Whether a file is the project's own, and no copy or dependency.

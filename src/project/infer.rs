@@ -81,14 +81,18 @@ impl<'a> Inferrer<'a> {
 
     /// The free files of this name that share the most folders with the prompt.
     fn best_named(&mut self, configured: &Configured, stem: &str, extension: &str) -> Vec<String> {
-        let (unit, probe) = (&configured.unit, self.probe);
+        self.named_in(&configured.unit, &prompt_folders(configured), stem, extension)
+    }
+
+    fn named_in(&mut self, unit: &Unit, folders: &[String], stem: &str, extension: &str) -> Vec<String> {
+        let probe = self.probe;
         let key = [unit.root.clone(), loosely(stem), extension.to_lowercase()];
         if !self.namesakes.contains_key(&key) {
             let fits = |file: &&str| path::extension(file).eq_ignore_ascii_case(extension) && self.is_free(unit, file);
             let namesakes = Namesakes::new(&unit.root, probe.with_stem(stem).into_iter().filter(fits));
             self.namesakes.insert(key.clone(), namesakes);
         }
-        let closest = self.namesakes.entry(key).or_default().closest(&prompt_folders(configured));
+        let closest = self.namesakes.entry(key).or_default().closest(folders);
         closest.into_iter().filter(|file| !self.claimed.contains(*file)).map(str::to_owned).collect()
     }
 
@@ -157,10 +161,13 @@ impl<'a> Inferrer<'a> {
             if unit.inference.is_some() || words.len() > MOST_WORDS || !self.lacks_code(unit)? {
                 continue;
             }
+            // The other words may be folders, as in `task/page.tsx`.
+            let words_as_folders = folders_of(&format!("{}/", words.join("/")));
             let mut files = Vec::new();
             for part in (1..words.len()).flat_map(|length| words.windows(length)) {
                 for extension in extensions_of(unit) {
                     files.extend(self.best_named(configured, &part.concat(), extension));
+                    files.extend(self.named_in(unit, &words_as_folders, &part.concat(), extension));
                 }
             }
             files.sort_unstable();

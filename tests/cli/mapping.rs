@@ -325,3 +325,22 @@ fn a_list_of_files_may_hold_files_of_no_unit() {
     project.run("check README.md missing.py").exits(2).says("no unit is called missing.py");
     project.run("accept README.md --reason fine").exits(2).says("no unit is called README.md");
 }
+
+#[test]
+fn among_very_many_namesakes_the_folders_tell() {
+    let project = Project::repository();
+    (0..40).for_each(|route| _ = project.write(&format!("web/r{route}/page.tsx"), format!("// {route}\n")));
+    project.write("prompts/r7/page_tsx.prompt", "Write.\n").write("prompts/page_tsx.prompt", "Write.\n");
+    project.write("prompts/r9_page_tsx.prompt", "Write web/r9/page.tsx.\n").commit("Add");
+    assert_eq!(project.each("/paths/code", "--all"), "page.tsx web/r7/page.tsx web/r9/page.tsx");
+}
+
+#[test]
+fn a_unit_without_a_language_in_its_name_can_be_synced() {
+    let project = Project::repository().with_stand_in();
+    project.write_calc().remove(PROMPT).write("prompts/calc.PROMPT", PROMPT_TEXT).commit("Add");
+    assert_eq!(project.hotfix().status("calc"), "code_ahead");
+    project.run("sync calc").exits(0);
+    assert_eq!(project.status("calc"), "in_sync");
+    assert!(project.read(CODE).contains(HOTFIX) && !project.has(PROMPT));
+}
