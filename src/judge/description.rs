@@ -11,9 +11,9 @@ use crate::source::{self, Code, Manner};
 
 /// A large file has most words somewhere, so they must stand together in a passage this long.
 const PASSAGE_LINES: u32 = 60;
-/// In a sentence of more words than this, a few other ones are more likely editing than a new demand.
+/// A sentence of more words than this explains as much as it demands, so it shows little that the code lacks its words.
 const LONG_SENTENCE: usize = 20;
-/// An edit of this many sentences, a third of them reworded, is more likely editing too.
+/// From this many sentences on, an edit is also judged as a whole.
 const REWRITE_SENTENCES: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -59,24 +59,32 @@ pub fn certainties(asks: &[&Ask], code: &Code) -> Vec<Certainty> {
         words::for_each_term(line, |term| lines_of.get_mut(&term).into_iter().for_each(|lines| lines.push(number)));
     }
     let reworded = asks.iter().filter(|ask| ask.edit.manner == Manner::Reworded).count();
-    let is_rewrite = asks.len() >= REWRITE_SENTENCES && 3 * reworded >= asks.len();
-    let certainty = |ask: &&Ask| {
-        let [has_added, has_removed] = [&ask.added, &ask.removed].map(|terms| coverage(&terms.0, &lines_of));
-        let is_long = ask.edit.words.len() > LONG_SENTENCE;
-        let is_description = match ask.edit.manner {
-            _ if ask.missing_name(code).is_some() && (!is_long || has_added < 0.4) => {
-                return Certainty::Sure;
-            }
-            Manner::Moved => false,
-            Manner::Removed => has_removed < 0.8 || is_long,
-            Manner::Reworded if is_long => has_removed < 1.0 || has_added >= 0.5 || ask.removed.total() < 0.5,
-            Manner::Reworded => has_added >= 0.8 && has_removed < 0.5,
-            Manner::Added | Manner::Declared if is_long => has_added >= 0.35,
-            Manner::Added | Manner::Declared => has_added >= 0.5,
-        };
-        if is_description || is_rewrite { Certainty::Doubtful } else { Certainty::Likely }
+    let mut certainties: Vec<Certainty> = asks.iter().map(|ask| certainty(ask, code, &lines_of)).collect();
+    let doubtful = certainties.iter().filter(|certainty| **certainty == Certainty::Doubtful).count();
+    // An edit is mostly of one kind. Among rewordings and descriptions, only a name that the code lacks stands out.
+    if asks.len() >= REWRITE_SENTENCES && 3 * reworded.max(doubtful) >= asks.len() {
+        for certainty in certainties.iter_mut().filter(|certainty| **certainty == Certainty::Likely) {
+            *certainty = Certainty::Doubtful;
+        }
+    }
+    certainties
+}
+
+fn certainty(ask: &Ask, code: &Code, lines_of: &FxHashMap<Term, Vec<u32>>) -> Certainty {
+    let [has_added, has_removed] = [&ask.added, &ask.removed].map(|terms| coverage(&terms.0, lines_of));
+    let is_prose = ask.edit.words.len() > LONG_SENTENCE || ask.edit.is_in_long_passage;
+    // Prose names tests, examples and other modules too, so more of it must be new to the code.
+    if ask.missing_name(code).is_some() && (!is_prose || has_added < 0.25) {
+        return Certainty::Sure;
+    }
+    let is_description = match ask.edit.manner {
+        Manner::Moved => false,
+        _ if is_prose => true,
+        Manner::Removed => has_removed < 0.8,
+        Manner::Reworded => has_added >= 0.8 && has_removed < 0.5,
+        Manner::Added | Manner::Declared => has_added >= 0.5,
     };
-    asks.iter().map(certainty).collect()
+    if is_description { Certainty::Doubtful } else { Certainty::Likely }
 }
 
 /// The share of a sentence's weight that a text lacks.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::words::{self, Term};
-use crate::source::{Change, Statement};
+use crate::source::{Change, Role, Statement};
 
 /// Each list is sorted.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -28,9 +28,15 @@ impl Work {
         work
     }
 
+    /// How many statements it adds, or removes if those are more.
+    pub fn statements(&self) -> usize {
+        self.statements
+    }
+
     pub(super) fn between(old: &[&Statement], new: &[&Statement], symbol: &str) -> Self {
         let [before, after] =
             [old, new].map(|side| words::count(side.iter().map(|statement| statement.tokens.as_str())));
+        let count = |side: &[&Statement]| side.iter().filter(|statement| statement.role != Role::Closer).count();
         let mut around = words::terms([symbol]);
         around.extend(before.keys().chain(after.keys()));
         around.sort_unstable();
@@ -40,7 +46,7 @@ impl Work {
             removed: words::surplus(&before, &after),
             around,
             remarks: Vec::new(),
-            statements: old.len().max(new.len()),
+            statements: count(old).max(count(new)),
         }
     }
 }

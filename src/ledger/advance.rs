@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drops::{Drop, drops};
 use super::entries::{Basis, Fate, Guard, HandEdit, Ledger, Loss, Presence, Request, Retirement, SyncPoint};
+use super::losses::Losses;
 use super::place::{How, Net};
 use super::stamp::{Stamp, Writer};
 use super::step::{Arrival, Step};
@@ -207,18 +208,13 @@ impl<'a> Advance<'a> {
         let is_deliberate = step.asks.is_empty() && only_reverts && !self.is_generation;
         let is_regeneration = self.is_generation || !asks.is_empty() || step.arrival == Some(Arrival::CodeIsBack);
 
+        let losses = Losses::new(&dropped, self.changes, step.source);
         let mut ended: Vec<HandEdit> = Vec::new();
         let mut positions = FxHashMap::default();
         let still_standing: FxHashSet<_> = left.iter().map(|edit| edit.identity()).collect();
         for drop in dropped.iter().filter(|drop| drop.edit.fate.is_listed()) {
-            let is_sure = match drop.how {
-                How::Reverted { .. } => true,
-                How::Displaced => {
-                    self.is_generation
-                        || self.matching.is_explained[drop.change] && self.changes[drop.change].hunks.len() <= 2
-                }
-                How::Reworked => self.is_generation || step.arrival == Some(Arrival::CodeIsBack),
-            };
+            let is_generated = self.is_generation || step.arrival == Some(Arrival::CodeIsBack);
+            let is_sure = losses.is_surely_lost(drop, is_generated, self.matching.is_explained[drop.change]);
             let fate = if step.moved_out.contains(&drop.edit.symbol) {
                 Fate::Retired(Retirement::Moved)
             } else if is_deliberate && step.arrival.is_none() {

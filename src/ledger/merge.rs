@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drops::drops;
 use super::entries::{Basis, Fate, HandEdit, Ledger, Loss, Request, SyncPoint};
+use super::place::How;
 use crate::id::Id;
 use crate::judge::{self, Ask};
-use crate::source::{Change, Code, Statement};
+use crate::source::{Change, Code, Kind, Statement};
 
 /// One parent of a merge, with what leads from it to the merged files.
 pub struct Side {
@@ -138,7 +139,11 @@ fn edits(commit: Id, fork: &Ledger, sides: &[Side; 2]) -> Vec<Arc<HandEdit>> {
             let is_shared = on_other_side(&drop.edit).is_some() || open_at_fork.contains(&drop.edit.identity());
             let is_dropped_by_both =
                 carried[1 - number].1.iter().any(|other| other.edit.identity() == drop.edit.identity());
-            if !is_shared || is_dropped_by_both {
+            // A resolution that is new to both sides combines their edits.
+            let symbol = &sides[number].changes[drop.change].symbol;
+            let is_combined = !matches!(drop.how, How::Reverted { .. })
+                && sides[1 - number].changes.iter().any(|other| other.symbol == *symbol);
+            if (!is_shared || is_dropped_by_both) && !is_combined && drop.edit.kind != Kind::Import {
                 let fate = Fate::Lost(Loss { commit, is_by_merge: true });
                 own.push(Arc::new(HandEdit { fate, places: vec![drop.place.clone()], ..HandEdit::clone(&drop.edit) }));
             }

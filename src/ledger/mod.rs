@@ -3,6 +3,7 @@
 mod advance;
 mod drops;
 mod entries;
+mod losses;
 mod merge;
 mod place;
 mod stamp;

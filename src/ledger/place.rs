@@ -166,6 +166,11 @@ impl Place {
         self.earlier.iter().flat_map(|earlier| earlier.statements.iter().copied())
     }
 
+    /// How many statements the edit added here, or removed if those are more.
+    pub(super) fn size(&self) -> usize {
+        self.standing.len().max(self.earlier.first().map_or(0, |earlier| earlier.statements.len()))
+    }
+
     /// Remembers what stood before a place that this one replaces.
     pub(super) fn succeed(&mut self, replaced: &Self, is_behind_sync_point: bool) {
         for earlier in &replaced.earlier {

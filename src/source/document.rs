@@ -136,6 +136,16 @@ impl Document {
             }
             let (style, marker, rank) = match opening(line, indent) {
                 _ if is_fenced => (Style::CodeLine, 0, usize::MAX),
+                // Some prompts start every line of a wrapped sentence with `%`.
+                Some(_)
+                    if is_open
+                        && line
+                            .strip_prefix('%')
+                            .is_some_and(|rest| rest.trim_start().starts_with(char::is_lowercase)) =>
+                {
+                    blocks.last_mut().into_iter().for_each(|block| block.bytes.end = end);
+                    continue;
+                }
                 Some(opening) => opening,
                 None if leading_tags(line) == line.len() => (Style::Tag, 0, BODY - 1),
                 None if is_open && !line.starts_with('|') => {

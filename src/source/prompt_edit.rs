@@ -14,6 +14,7 @@ const REWORDED_FROM: f32 = 0.5;
 const REACH: usize = 100;
 /// A heading of no more words than this is a title, and no instruction.
 const TITLE_WORDS: usize = 4;
+const LONG_PASSAGE_WORDS: usize = 45;
 /// A sentence that starts with one of these is about what the one before it is about.
 const PRONOUNS: [&str; 3] = ["It", "Its", "This"];
 
@@ -29,6 +30,8 @@ pub struct PromptEdit {
     pub removed: Vec<Word>,
     /// The names that it, or the item or heading that it sits under, gives to what it is about.
     pub subjects: Vec<Word>,
+    /// It is one sentence of a long item or passage, and not a line of its own.
+    pub is_in_long_passage: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -48,6 +51,7 @@ struct Found {
     subjects: Vec<Word>,
     /// A hash of the block that holds its own.
     holder: u64,
+    is_in_long_passage: bool,
 }
 
 /// The edits that may ask for something. Wrapping, markup, spelling, metadata and the order of bullets are left out.
@@ -148,6 +152,7 @@ fn read(document: &Document, block: usize) -> Vec<Found> {
     }
     let inherited = inherited_subjects(document, block);
     let holder = document.blocks[block].parent.map_or(0, |parent| document.key(parent));
+    let is_long = sentences.iter().map(|sentence| sentence.words.len()).sum::<usize>() > LONG_PASSAGE_WORDS;
     let (mut found, mut lead) = (Vec::new(), Vec::new());
     for (at, sentence) in sentences.into_iter().enumerate() {
         let mut subjects: Vec<Word> = names_in(&sentence).cloned().collect();
@@ -163,7 +168,8 @@ fn read(document: &Document, block: usize) -> Vec<Found> {
         if !lead.first().is_some_and(|first: &Word| first.is_call) {
             subjects.extend(inherited.iter().cloned());
         }
-        found.push(Found { sentence, subjects, holder });
+        let is_in_long_passage = is_long && (style != Style::Paragraph || sentence.runs_on);
+        found.push(Found { sentence, subjects, holder, is_in_long_passage });
     }
     found
 }
@@ -177,6 +183,7 @@ fn whole(found: &Found) -> PromptEdit {
         added: found.sentence.words.clone(),
         removed: Vec::new(),
         subjects: found.subjects.clone(),
+        is_in_long_passage: found.is_in_long_passage,
     }
 }
 
@@ -305,7 +312,7 @@ fn declarations(old: &str, new: &str) -> Vec<PromptEdit> {
     };
     let as_edit = |declared: &interface::Declared| {
         let name = Word { text: declared.name.clone(), is_quoted: true, is_call: true };
-        whole(&Found { sentence: as_sentence(declared), subjects: vec![name], holder: 0 })
+        whole(&Found { sentence: as_sentence(declared), subjects: vec![name], holder: 0, is_in_long_passage: false })
     };
     let earlier: FxHashMap<&str, _> = old.iter().map(|declared| (declared.name.as_str(), declared)).collect();
     let mut edits = Vec::new();

@@ -96,6 +96,7 @@ pub fn split(block: &str, mut line: u32) -> Vec<Sentence> {
                 true
             }
             _ if is_content => false,
+            "%" => before.ends_with('\n'),
             "." | "!" | "?" if is_spaced_after => {
                 (is_open, quote) = (false, quote.filter(|quote| *quote == "`"));
                 true

@@ -13,7 +13,7 @@ const TOPICS: [&str; 6] = ["retry", "expiry", "unicode", "audit", "rounding", "b
 pub enum Edit {
     Request,
     Fix,
-    CoEdit,
+    Both,
     Regenerate,
     Stamp(&'static str),
     Reset,
@@ -40,7 +40,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     use Edit::*;
     let (example, update) = (Stamp("example"), Stamp("update"));
     let edits =
-        vec![Request, Request, Fix, Fix, CoEdit, Regenerate, example, update, Reset, Include, Test, NewUnit, Format];
+        vec![Request, Request, Fix, Fix, Both, Regenerate, example, update, Reset, Include, Test, NewUnit, Format];
     let edit = || prop::sample::select(edits.clone());
     let lead = prop_oneof![
         5 => Just(Lead::Nothing),
@@ -98,7 +98,7 @@ impl History {
         match edit {
             Edit::Request => _ = project.append(prompt, &request),
             Edit::Fix => _ = project.append(code, &feature),
-            Edit::CoEdit => _ = project.append(prompt, &request).append(code, &feature),
+            Edit::Both => _ = project.append(prompt, &request).append(code, &feature),
             Edit::Regenerate => {
                 project.append(prompt, &request).write(code, format!("{CODE_TEXT}{feature}"));
                 self.stamp("generate");
