@@ -15,6 +15,9 @@ inputs:
   comment:
     description: Keep one comment on the pull request up to date. Needs pull-requests write permission
     default: "false"
+  html:
+    description: Also write the HTML report on the whole project, which fetches and reads more history
+    default: "false"
   token:
     description: For the comment, and for fetching history if the checkout kept no credentials
     default: ${{ github.token }}
@@ -48,6 +51,9 @@ outputs:
   sarif:
     description: The path of the SARIF file
     value: ${{ steps.check.outputs.sarif }}
+  html:
+    description: The path of the HTML report, if the html input asks for it
+    value: ${{ steps.check.outputs.html }}
   matrix:
     description: A job matrix of independent groups of units that need work, each with `group` and `units`
     value: ${{ steps.check.outputs.matrix }}
@@ -75,6 +81,7 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_HTML: ${{ inputs.html }}
         INPUT_TOKEN: ${{ inputs.token }}
         PDD_HOOK_LLM_URL: ${{ inputs.llm-url || env.PDD_HOOK_LLM_URL }}
         PDD_HOOK_LLM_MODEL: ${{ inputs.llm-model || env.PDD_HOOK_LLM_MODEL }}

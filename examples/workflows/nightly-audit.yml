@@ -1,4 +1,4 @@
-# Checks every unit each night, and files the findings under code scanning.
+# Checks every unit each night, files the findings under code scanning, and keeps the HTML report.
 name: PDD audit
 on:
   schedule:
@@ -21,6 +21,11 @@ jobs:
         uses: OWNER/pdd-hook@v0.1.0
         with:
           fail-on: never
+          html: true
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: pdd-report
+          path: ${{ steps.pdd.outputs.html }}
       - uses: github/codeql-action/upload-sarif@5595ccaf912efad79be6eef63a5619ff05969be3 # v4.37.6
         with:
           sarif_file: ${{ steps.pdd.outputs.sarif }}

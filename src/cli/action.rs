@@ -1,10 +1,13 @@
+use std::path::PathBuf;
+
 use super::{Exit, apply};
 use crate::ci::github::Event;
 use crate::ci::{Job, Service, comment, outputs};
-use crate::engine::{self, Comparison, Detail, Question, Scope};
+use crate::engine::{self, Comparison, Detail, Question, Scope, Survey};
 use crate::environment::{flag, variable};
 use crate::error::{Error, Result};
 use crate::git::Repo;
+use crate::id::Id;
 use crate::report::{self, Audience, markdown};
 use crate::verdict::plan::{Gate, Level, Origin, Plan, UnitPlan};
 use crate::{files, llm, log, terminal};
@@ -37,7 +40,29 @@ pub fn run(repo: &mut Repo) -> Result<Exit> {
     terminal::print(&report::github::annotations(&plan, audience, gate))?;
     write_files(&plan, audience)?;
     log::write_findings(repo, "action", &plan.units);
+    if flag("INPUT_HTML") {
+        let commit = comparison.head.commit.id;
+        write_html(repo, commit)?;
+    }
     apply(gate, &plan, &found).map_err(|error| error.help(Service::GitHub.history_advice()))
+}
+
+/// The report is about every unit, so it needs more history than a change does, and its own plan.
+fn write_html(repo: &mut Repo, commit: Id) -> Result<()> {
+    let job = Job::audit(repo, Service::GitHub, commit)?;
+    let comparison = Comparison::new(repo, job.head)?;
+    let found = engine::answer(&comparison, Question { scope: Scope::All, detail: Detail::Findings, model: None })?;
+    let mut plan = report::plan(&found);
+    plan.warnings.splice(0..0, job.warning);
+    let file = new_folder()?.join("report.html");
+    fs_err::write(&file, report::html::render(&plan, &Survey::of(&comparison, &found)?))?;
+    append_to("GITHUB_OUTPUT", &format!("html={}\n", file.display()))
+}
+
+fn new_folder() -> Result<PathBuf> {
+    let temporary = variable("RUNNER_TEMP").map_or_else(std::env::temp_dir, Into::into);
+    fs_err::create_dir_all(&temporary)?;
+    Ok(tempfile::Builder::new().prefix("pdd-hook-").tempdir_in(temporary)?.keep())
 }
 
 fn deserves_a_comment(unit: &UnitPlan) -> bool {
@@ -51,9 +76,7 @@ fn append_to(variable_name: &str, text: &str) -> Result<()> {
 /// The summary, the plan and SARIF files, and the step's outputs.
 fn write_files(plan: &Plan, audience: Audience) -> Result<()> {
     append_to("GITHUB_STEP_SUMMARY", &markdown::render(plan, audience, markdown::SUMMARY_BYTES))?;
-    let temporary = variable("RUNNER_TEMP").map_or_else(std::env::temp_dir, Into::into);
-    fs_err::create_dir_all(&temporary)?;
-    let folder = tempfile::Builder::new().prefix("pdd-hook-").tempdir_in(temporary)?.keep();
+    let folder = new_folder()?;
     let (mut outputs, left_out) = outputs::of(plan);
     for (output, name, content) in
         [("plan", "plan.json", report::json(plan)?), ("sarif", "plan.sarif", report::sarif::render(plan, audience)?)]

@@ -1,6 +1,6 @@
 use super::{Exit, apply, working_tree};
 use crate::ci::{Job, Service};
-use crate::engine::{self, Comparison, Detail, Head, Question, Scope};
+use crate::engine::{self, Comparison, Detail, Head, Question, Scope, Survey};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::project::settings::FailOn;
@@ -46,6 +46,7 @@ enum Format {
     Gitlab,
     Sarif,
     Markdown,
+    Html,
 }
 
 impl Arguments {
@@ -84,6 +85,10 @@ impl Arguments {
 }
 
 pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
+    if arguments.format == Format::Html && !matches!(arguments.scope(arguments.all), Scope::All) {
+        return Err(Error::new("the HTML report is about every unit")
+            .help("run: pdd-hook check --all --format html > report.html"));
+    }
     let service = arguments.service()?;
     let mut job = None;
     if let Some(service) = service {
@@ -115,6 +120,7 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
         Format::Gitlab => report::gitlab::render(&plan, audience, gate)?,
         Format::Sarif => report::sarif::render(&plan, audience)?,
         Format::Markdown => report::markdown::render(&plan, audience, report::markdown::SUMMARY_BYTES),
+        Format::Html => report::html::render(&plan, &Survey::of(&comparison, &found)?),
     })?;
     // The report goes into a file, and the job's log should still say why it failed.
     if arguments.format == Format::Gitlab {

@@ -29,7 +29,7 @@ pub use comparison::{Comparison, Head, View};
 pub use explanation::Explanation;
 pub use inference::confirm;
 pub use lapses::{LapseKind, UnitLapses};
-pub use report::{Question, Report, answer};
+pub use report::{Question, Report, Sample, Survey, SurveyedEdit, answer};
 pub use select::{Scope, find_unit};
 pub use versions::Versions;
 pub use warning::Warning;

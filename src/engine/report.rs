@@ -1,8 +1,11 @@
 //! Answers a question about a comparison: chooses the units, assesses each, asks a model, and orders the result.
 
+mod survey;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+pub use self::survey::{Sample, Survey, SurveyedEdit};
 use super::assess::assess;
 use super::assessment::{Assessment, Detail, Review, Shortfall};
 use super::comparison::Comparison;

@@ -4,6 +4,7 @@
 //! Trees that git has not stored are held in memory, so that one reader and one diff serve all four.
 
 mod ancestry;
+mod authors;
 mod commit;
 mod convert;
 mod fetch;
@@ -25,6 +26,7 @@ mod store;
 mod tree;
 mod worktree;
 
+pub use authors::Authors;
 pub use commit::Commit;
 pub use memory::Removed;
 pub use merges::MERGE_DRIVER;

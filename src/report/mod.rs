@@ -5,6 +5,7 @@ pub mod faults;
 mod findings;
 pub mod github;
 pub mod gitlab;
+pub mod html;
 pub mod markdown;
 mod plan;
 pub mod progress;

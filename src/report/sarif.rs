@@ -18,7 +18,7 @@ fn level(status: Status) -> &'static str {
     ["none", "note", "warning", "error"][status.level() as usize]
 }
 
-fn meaning(status: Status) -> &'static str {
+pub(super) fn meaning(status: Status) -> &'static str {
     match status {
         Status::InSync => "Prompt and code agree",
         Status::CoEdited => "Prompt and code both changed, and agree",

@@ -1,0 +1,69 @@
+//! How many units had drifted or were in conflict, as a bar for each sample of history.
+
+use maud::{Markup, html};
+
+use super::{date, formatted, tally, units};
+use crate::engine::Sample;
+use crate::verdict::plan::{Level, Status};
+
+const WIDTH: usize = 420;
+const HEIGHT: usize = 320;
+const BASELINE: usize = 298;
+const TALLEST_BAR: usize = 276;
+const WIDEST_SLOT: usize = 60;
+/// Every so many bars, counted from the newest, have a date.
+const DATE_EVERY: usize = 2;
+
+pub fn render(samples: &[Sample]) -> Markup {
+    if samples.len() < 2 {
+        return html! { p .quiet { "This needs two weeks of history." } };
+    }
+    let most = samples.iter().map(|sample| total(&out_of_step(sample))).max().unwrap_or(0).max(1);
+    let slot = (WIDTH / samples.len()).min(WIDEST_SLOT);
+    html! {
+        svg #trend viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="list" aria-label="Units out of step" {
+            @for (at, sample) in samples.iter().enumerate() {
+                g role="listitem" transform={ "translate(" (at * slot) ")" } {
+                    (bar(sample, slot, most))
+                    @if (samples.len() - 1 - at).is_multiple_of(DATE_EVERY) {
+                        text x=(slot / 2) y=(BASELINE + 16) { (formatted(sample.time, "%b %-d")) }
+                    }
+                }
+            }
+            line x1="0" x2=(WIDTH) y1=(BASELINE) y2=(BASELINE) {}
+        }
+        p .quiet { "Units that had drifted or were in conflict, every two weeks." }
+    }
+}
+
+/// The mildest status first.
+fn out_of_step(sample: &Sample) -> Vec<(Status, usize)> {
+    let mut counts = tally(sample.statuses.iter().flatten().copied().filter(|status| status.level() >= Level::Drift));
+    counts.reverse();
+    counts
+}
+
+fn total(counts: &[(Status, usize)]) -> usize {
+    counts.iter().map(|(_, units)| units).sum()
+}
+
+fn bar(sample: &Sample, slot: usize, most: usize) -> Markup {
+    let Some(statuses) = &sample.statuses else {
+        return html! {
+            title { (date(sample.time)) ": could not be checked" }
+            text x=(slot / 2) y=(BASELINE - 5) { "?" }
+        };
+    };
+    let counts = out_of_step(sample);
+    let top_of = |parts: usize| BASELINE - total(&counts[..parts]) * TALLEST_BAR / most;
+    html! {
+        title {
+            (date(sample.time)) ": " (total(&counts)) " of " (units(statuses.len()))
+            @for (status, number) in &counts { ", " (number) " " (status.name()) }
+        }
+        @for (at, (status, _)) in counts.iter().enumerate() {
+            rect .(status.name()) x="3" y=(top_of(at + 1)) width=(slot - 6) height=(top_of(at) - top_of(at + 1)) {}
+        }
+        text x=(slot / 2) y=(top_of(counts.len()) - 5) { (total(&counts)) }
+    }
+}
