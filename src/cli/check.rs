@@ -71,7 +71,8 @@ impl Arguments {
 
     fn detail(&self) -> Detail {
         match self.format {
-            Format::Json | Format::Markdown | Format::Gitlab => Detail::Ledger,
+            Format::Json => Detail::Ledger,
+            Format::Markdown | Format::Gitlab => Detail::Review,
             _ => Detail::Findings,
         }
     }

@@ -20,6 +20,8 @@ pub enum Detail {
     Findings,
     /// Every hand edit too, with its lines, and what the change waives and drops.
     Ledger,
+    /// `Ledger` for the units that the change touches, and `Findings` for the rest.
+    Review,
 }
 
 pub struct Assessment {

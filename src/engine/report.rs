@@ -77,6 +77,11 @@ fn assess_and_review(
     selection: &Selection<'_>,
     detail: Detail,
 ) -> Result<Option<Box<Assessment>>> {
+    let detail = match detail {
+        Detail::Review if selection.is_touched => Detail::Ledger,
+        Detail::Review => Detail::Findings,
+        detail => detail,
+    };
     let Some(mut assessment) = assess(comparison, selection, detail)? else { return Ok(None) };
     if detail == Detail::Ledger && selection.is_touched {
         match Review::of(comparison, &assessment) {

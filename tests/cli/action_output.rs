@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::output::troubled;
+use crate::support::calc::CODE;
 use crate::support::github::Job;
 use crate::support::server::{Reply, Server};
 use crate::support::{Project, Run, tool};
@@ -113,6 +114,18 @@ fn a_waived_wipe_out_gets_a_comment_and_a_summary_although_it_passes() {
     for view in [comment, job.summary()] {
         assert!(view.contains("Zero must raise") && view.contains("-    if b == 0:"), "{view}");
     }
+}
+
+#[test]
+fn hundreds_of_dropped_edits_neither_overflow_the_comment_nor_crowd_out_the_waiver() {
+    let (remote, server) = (Project::calc(), github(Vec::new(), false));
+    let constants: String = (0..300).map(|at| format!("C{at} = '{at}{}'\n", "x".repeat(150))).collect();
+    remote.append(CODE, &constants).commit("Add constants");
+    remote.git("checkout -q -b feature");
+    remote.replace(CODE, &constants, "").commit("Unused\n\nPDD-Sync: calc");
+    commenting(&remote.pull_request("feature"), &server).run().exits(0).omits("no comment");
+    let comment = server.requests().pop().unwrap().body["body"].to_string();
+    assert!(comment.contains("| Unused |") && comment.contains("more edits did not fit"), "{comment}");
 }
 
 #[test]

@@ -65,6 +65,16 @@ fn a_time_of_broken_configuration_is_a_gap_in_the_trend() {
 }
 
 #[test]
+fn adopted_drift_is_still_counted() {
+    let project = with_history();
+    project.run("adopt").exits(0);
+    on(&project, "12-02").commit("Adopt");
+    let page = report(&project);
+    assert_eq!(trend(&page).last(), Some(&"2026-12-02: 2 of 2 units, 2 adopted"));
+    assert!(page.contains("<dt>Adopted</dt><dd>2</dd>") && page.contains("it was adopted as diverged"));
+}
+
+#[test]
 fn it_works_without_units_commits_or_git() {
     assert!(report(&Project::repository()).contains("No units were found"));
     assert!(report(Project::folder().write_calc()).contains("needs two weeks of history"));

@@ -28,10 +28,13 @@ pub struct Survey {
     pub edits: Vec<SurveyedEdit>,
 }
 
+/// The status of each unit, and the one that `adopt` set aside.
+type Statuses = Vec<(Status, Option<Status>)>;
+
 pub struct Sample {
     pub time: i64,
-    /// The status of each unit; `None` if the project could not be checked as it was then.
-    pub statuses: Option<Vec<Status>>,
+    /// `None` if the project could not be checked as it was then.
+    pub statuses: Option<Statuses>,
 }
 
 pub struct SurveyedEdit {
@@ -62,8 +65,8 @@ impl Survey {
     }
 }
 
-fn statuses(report: &Report) -> Vec<Status> {
-    report.units.iter().map(|one| one.verdict.status).collect()
+fn statuses(report: &Report) -> Statuses {
+    report.units.iter().map(|one| (one.verdict.status, one.adopted)).collect()
 }
 
 /// The first-parent line as it stood at each earlier time, back to where there were no units.
@@ -91,7 +94,7 @@ fn earlier_samples(repo: &Repo, newest: &Arc<Commit>) -> Result<Vec<Sample>> {
     Ok(samples)
 }
 
-fn statuses_at(repo: &Repo, commit: Id) -> Result<Vec<Status>> {
+fn statuses_at(repo: &Repo, commit: Id) -> Result<Statuses> {
     let comparison = Comparison::new(repo, Head::Range { base: Some(commit), head: commit, is_branch: false })?;
     Ok(statuses(&answer(&comparison, Question { scope: Scope::All, detail: Detail::Findings, model: None })?))
 }

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
+use super::category::{Category, tally};
 use super::treemap::{self, Tile};
-use super::{folder, tally, units};
+use super::{folder, units};
 use crate::text::printable;
 use crate::verdict::plan::{Plan, UnitPlan};
 
@@ -27,7 +28,7 @@ pub fn render(plan: &Plan) -> Markup {
     let mut folders: Vec<_> = by_folder.into_iter().collect();
     folders.sort_by_key(|(_, units)| Reverse(units.len()));
     for (_, units) in &mut folders {
-        units.sort_by_key(|unit| (Reverse(unit.status), &unit.prompt));
+        units.sort_by_key(|unit| (Reverse(Category::of(unit)), &unit.prompt));
     }
     let sizes: Vec<_> = folders.iter().map(|(_, units)| units.len()).collect();
     html! {
@@ -46,8 +47,9 @@ fn folder_tile(name: &str, members: &[&UnitPlan], tile: Tile) -> Markup {
     if label.is_some() {
         tile = Tile { y: tile.y + LABEL_HEIGHT, height: tile.height - LABEL_HEIGHT, ..tile };
     }
-    let statuses = tally(members.iter().map(|unit| unit.status));
-    let statuses: Vec<_> = statuses.iter().map(|(status, number)| format!("{number} {status}")).collect();
+    let counts = tally(members.iter().map(|unit| Category::of(unit)));
+    let statuses: Vec<_> =
+        counts.iter().rev().map(|(category, units)| format!("{units} {}", category.name())).collect();
     let summary = format!("{name}: {}; {}", units(members.len()), statuses.join(", "));
     html! {
         // The keyboard reaches the small folders through the filter, and need not pass hundreds of them here.
@@ -56,9 +58,10 @@ fn folder_tile(name: &str, members: &[&UnitPlan], tile: Tile) -> Markup {
                 text x=(rounded(label_x)) y=(rounded(label_y)) { title { (summary) } (label) }
             }
             @for (unit, cell) in members.iter().zip(cells(tile, members.len())) {
-                rect .(unit.status.name()) x=(rounded(cell.x)) y=(rounded(cell.y))
+                @let category = Category::of(unit).name();
+                rect .(category) x=(rounded(cell.x)) y=(rounded(cell.y))
                     width=(rounded(cell.width)) height=(rounded(cell.height)) {
-                    title { (printable(&unit.prompt)) ": " (unit.status.name()) }
+                    title { (printable(&unit.prompt)) ": " (category) }
                 }
             }
         }
@@ -72,6 +75,10 @@ fn label(name: &str, tile: Tile) -> Option<String> {
         return None;
     }
     let mut rest = name;
+    // Every nested project has a folder of this name, so it would not tell them apart.
+    if name.chars().count() > letters && name.ends_with("/prompts/") {
+        rest = name.trim_end_matches("prompts/");
+    }
     while rest.chars().count() > letters {
         match rest.split_once('/') {
             Some((_, below)) if !below.is_empty() => rest = below,

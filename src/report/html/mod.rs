@@ -1,5 +1,6 @@
 //! A whole project on one page, which loads nothing. maud escapes all text, and the script reads only the page.
 
+mod category;
 mod map;
 mod tables;
 mod treemap;
@@ -9,11 +10,11 @@ use std::collections::BTreeSet;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::sarif::meaning;
+use self::category::{Category, tally};
 use crate::engine::Survey;
 use crate::path;
 use crate::text::{count, printable};
-use crate::verdict::plan::{Level, Plan, Status};
+use crate::verdict::plan::{Level, Plan};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
@@ -49,13 +50,15 @@ pub fn render(plan: &Plan, survey: &Survey) -> String {
 }
 
 fn heading(plan: &Plan, survey: &Survey) -> Markup {
-    let units_at = |level| plan.units.iter().filter(|unit| unit.status.level() == level).count();
-    let figures = [
+    let units_at = |level| plan.units.iter().filter(|unit| Category::of(unit).is_at(level)).count();
+    let adopted = plan.units.iter().filter(|unit| unit.adopted.is_some()).count();
+    let mut figures = vec![
         (plan.units.len(), "Units"),
         (units_at(Level::Conflict), "In conflict"),
         (units_at(Level::Drift), "Drifted"),
         (survey.edits.len(), "Open hand edits"),
     ];
+    figures.extend((adopted > 0).then_some((adopted, "Adopted")));
     html! {
         header {
             div {
@@ -70,37 +73,24 @@ fn heading(plan: &Plan, survey: &Survey) -> Markup {
     }
 }
 
-/// The statuses that some unit has, worst first, each with how many have it.
-fn tally(statuses: impl Iterator<Item = Status> + Clone) -> Vec<(Status, usize)> {
-    let counted =
-        Status::ALL.iter().rev().map(|wanted| (*wanted, statuses.clone().filter(|one| one == wanted).count()));
-    counted.filter(|(_, units)| *units > 0).collect()
-}
-
-/// It serves the trend too, so it has the statuses that only earlier bars show.
+/// It serves the trend too, so it has the categories that only earlier bars show.
 fn legend(plan: &Plan, survey: &Survey) -> Markup {
-    let earlier = survey.trend.iter().flat_map(|sample| sample.statuses.iter().flatten());
-    let mut shown: BTreeSet<Status> = earlier.copied().filter(|status| status.level() >= Level::Drift).collect();
-    shown.extend(plan.units.iter().map(|unit| unit.status));
-    html! {
-        ul .legend {
-            @for status in shown.into_iter().rev() {
-                li { (badge(status)) " " b { (plan.units.iter().filter(|unit| unit.status == status).count()) } }
-            }
-        }
+    let mut counts = tally(plan.units.iter().map(Category::of));
+    for (category, _) in survey.trend.iter().flat_map(trend::out_of_step) {
+        counts.entry(category).or_default();
     }
-}
-
-fn badge(status: Status) -> Markup {
-    html! { span .badge .(status.name()) title=(meaning(status)) { (status.name()) } }
+    html! {
+        ul .legend { @for (category, units) in counts.iter().rev() { li { (category.badge()) " " b { (units) } } } }
+    }
 }
 
 fn filters(plan: &Plan, survey: &Survey) -> Markup {
     let folders: BTreeSet<_> = plan.units.iter().map(|unit| folder(&unit.prompt)).collect();
     let commits = survey.edits.iter().filter_map(|surveyed| surveyed.edit.commit.as_ref());
     let authors: BTreeSet<_> = commits.map(|commit| printable(&commit.author)).collect();
-    let statuses = tally(plan.units.iter().map(|unit| unit.status)).into_iter();
-    let statuses = statuses.filter(|(status, _)| *status != Status::InSync).map(|(status, _)| status.to_string());
+    let categories = tally(plan.units.iter().map(Category::of)).into_keys().rev();
+    let statuses =
+        categories.filter(|category| *category != Category::InSync).map(|category| category.name().to_owned());
     html! {
         search #filters tabindex="-1" {
             label { "Search" input type="search" name="text" placeholder="file, symbol, subject or code"; }

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use maud::{Markup, html};
 
-use super::{badge, date, folder};
+use super::category::Category;
+use super::{date, folder};
 use crate::engine::{Survey, SurveyedEdit};
 use crate::report::waivers;
 use crate::text::{count, printable};
-use crate::verdict::plan::{EditLines, Plan, Status, UnitPlan};
+use crate::verdict::plan::{EditLines, Plan, UnitPlan};
 
 /// The other rows start hidden, because laying out thousands would take a browser seconds.
 const PAGE_ROWS: usize = 50;
@@ -66,8 +67,8 @@ fn lines(edit: &EditLines) -> Markup {
 }
 
 pub fn units(plan: &Plan) -> Markup {
-    let mut units: Vec<_> = plan.units.iter().filter(|unit| unit.status != Status::InSync).collect();
-    units.sort_by_key(|unit| (Reverse(unit.status), &unit.prompt));
+    let mut units: Vec<_> = plan.units.iter().filter(|unit| Category::of(unit) != Category::InSync).collect();
+    units.sort_by_key(|unit| (Reverse(Category::of(unit)), &unit.prompt));
     let rows = html! { @for (at, unit) in units.iter().enumerate() { (unit_row(unit, at >= PAGE_ROWS)) } };
     html! {
         section #units {
@@ -82,9 +83,10 @@ pub fn units(plan: &Plan) -> Markup {
 }
 
 fn unit_row(unit: &UnitPlan, is_hidden: bool) -> Markup {
+    let category = Category::of(unit);
     html! {
-        tr hidden[is_hidden] data-folder=(folder(&unit.prompt)) data-status=(unit.status.name()) {
-            td data-key=(unit.status as u8) { (badge(unit.status)) }
+        tr hidden[is_hidden] data-folder=(folder(&unit.prompt)) data-status=(category.name()) {
+            td data-key=(category.rank()) { (category.badge()) }
             td { code { (printable(&unit.prompt)) } }
             td { (printable(&unit.reason)) }
             td { @if let Some(command) = &unit.command { code { (printable(command)) } } }

@@ -2,9 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::{date, formatted, tally, units};
+use super::category::{Category, tally};
+use super::{date, formatted, units};
 use crate::engine::Sample;
-use crate::verdict::plan::{Level, Status};
+use crate::verdict::plan::Level;
 
 const WIDTH: usize = 420;
 const HEIGHT: usize = 320;
@@ -36,14 +37,14 @@ pub fn render(samples: &[Sample]) -> Markup {
     }
 }
 
-/// The mildest status first.
-fn out_of_step(sample: &Sample) -> Vec<(Status, usize)> {
-    let mut counts = tally(sample.statuses.iter().flatten().copied().filter(|status| status.level() >= Level::Drift));
-    counts.reverse();
-    counts
+/// The mildest first. Adopting drift does not end it, so that stays in the bar.
+pub fn out_of_step(sample: &Sample) -> Vec<(Category, usize)> {
+    let units = sample.statuses.iter().flatten();
+    let drifted = units.filter(|(status, adopted)| adopted.unwrap_or(*status).level() >= Level::Drift);
+    tally(drifted.map(|(status, adopted)| Category::new(*status, *adopted))).into_iter().collect()
 }
 
-fn total(counts: &[(Status, usize)]) -> usize {
+fn total(counts: &[(Category, usize)]) -> usize {
     counts.iter().map(|(_, units)| units).sum()
 }
 
@@ -59,10 +60,10 @@ fn bar(sample: &Sample, slot: usize, most: usize) -> Markup {
     html! {
         title {
             (date(sample.time)) ": " (total(&counts)) " of " (units(statuses.len()))
-            @for (status, number) in &counts { ", " (number) " " (status.name()) }
+            @for (category, number) in &counts { ", " (number) " " (category.name()) }
         }
-        @for (at, (status, _)) in counts.iter().enumerate() {
-            rect .(status.name()) x="3" y=(top_of(at + 1)) width=(slot - 6) height=(top_of(at) - top_of(at + 1)) {}
+        @for (at, (category, _)) in counts.iter().enumerate() {
+            rect .(category.name()) x="3" y=(top_of(at + 1)) width=(slot - 6) height=(top_of(at) - top_of(at + 1)) {}
         }
         text x=(slot / 2) y=(top_of(counts.len()) - 5) { (total(&counts)) }
     }
