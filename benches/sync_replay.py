@@ -36,15 +36,15 @@ class Change:
 
 
 def find_changes(clone: Clone, extensions: tuple[str, ...]) -> list[Change]:
-    """The commits that edit both the prompt and the code of exactly one unit."""
+    """The commits that edit both the prompt and the code of a unit. Of several such units, the first by name counts."""
     changes = []
     last_edit: dict[str, Commit] = {}
     for commit in clone.commits():
         if all(any(path.endswith(end) for path in commit.modified) for end in (".prompt", extensions)):
             pairs = [(unit["prompt"], unit["paths"]["code"]) for unit in clone.check(commit.id)[1]]
             edited = [pair for pair in pairs if set(pair) <= set(commit.modified) and pair[1].endswith(extensions)]
-            if len(edited) == 1:
-                prompt, code = edited[0]
+            if edited:
+                prompt, code = min(edited)
                 fix = last_edit.get(code)
                 changes.append(Change(commit, prompt, code, fix if fix and prompt not in fix.modified else None))
         last_edit.update((path, commit) for path in commit.modified)
