@@ -58,7 +58,12 @@ pub(super) fn asks_to_undo(ask: &Ask, work: &Work) -> bool {
 /// Whether it asks for the statements `old` to give way to `new`.
 /// `in_their_stead` are the tokens that took the very place of those that are being protected.
 pub fn asks_to_change(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement], in_their_stead: &str) -> bool {
-    let work = Work::between(old, new, "");
+    let (mut work, mut new_value) = (Work::between(old, new, ""), words::terms([in_their_stead]));
+    // That it names the function says nothing about these statements.
+    let name = words::terms([symbol]);
+    for terms in [&mut work.added, &mut work.removed, &mut new_value] {
+        terms.retain(|term| !name.contains(term));
+    }
     let about_them = ask.sentence.shared_with(&words::terms(old.iter().map(|statement| statement.tokens.as_str())));
     let about_the_loss = ask.added.shared_with(&work.removed);
     let least = if ask.concerns(symbol) { 0.4 } else { 0.9 };
@@ -66,8 +71,7 @@ pub fn asks_to_change(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&State
     let takes_them_out = ask.removed.shared_with(&work.removed) >= least;
     let says_to_drop = says_any(ask, &TAKING_AWAY) && about_the_loss >= least;
     let forbids = says_any(ask, &NEGATING) && about_the_loss >= least && about_the_loss >= 0.6 * ask.added.total();
-    let names_the_new_value =
-        ask.added.shared_with(&words::terms([in_their_stead])) >= 0.7 && (about_them >= 0.5 || ask.concerns(symbol));
+    let names_the_new_value = ask.added.shared_with(&new_value) >= 0.7 && (about_them >= 0.5 || ask.concerns(symbol));
     let reworks_them = about_the_loss >= 0.9 && ask.added.shared_with(&work.added) >= least;
     takes_them_out || says_to_drop || forbids || names_the_new_value || reworks_them
 }

@@ -53,7 +53,8 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
                 continue;
             };
             let mut relatives = callers[at].iter().map(|other| &changes[*other]);
-            if let Some((other, standing)) = relatives.find_map(|other| Some((other, place.found_in(&pairs, other)?))) {
+            let new_home = relatives.find_map(|other| Some((other, place.found_in(&pairs, other)?)));
+            if let Some((other, standing)) = new_home.filter(|_| how != How::InPart) {
                 followed.standing = standing;
                 left.push(Arc::new(HandEdit {
                     symbol: other.symbol.clone(),
@@ -62,7 +63,13 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
                 }));
                 continue;
             }
-            if edit.fate == Fate::Guarded(Guard::AgainstRemoval) && !followed.standing.is_empty() {
+            if how == How::InPart {
+                let is_back =
+                    |id: &u64| pairs.iter().any(|(_, pair)| pair.new.as_ref().is_some_and(|new| new.id == *id));
+                followed.standing.retain(|id| !is_back(id));
+            }
+            let has_remainder = how == How::InPart || edit.fate == Fate::Guarded(Guard::AgainstRemoval);
+            if has_remainder && !followed.standing.is_empty() {
                 kept.push(followed);
             }
             let is_unneeded = net.change.extent == Extent::Removed && !net.change.is_public && !callers[at].is_empty();
@@ -115,17 +122,14 @@ fn asks_for(ask: &Ask, edit: &HandEdit, place: &Place, change: &Change, (how, pa
     let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
     let in_their_stead: String = pairs.iter().map(|(_, pair)| in_its_stead(place, pair)).collect();
     judge::asks_to_change(ask, &change.symbol, &old, &new, &in_their_stead)
-        || how == How::Reworked && judge::asks_to_extend(ask, &change.symbol, &old, &new)
+        || how == How::Reworked && !old.is_empty() && judge::asks_to_extend(ask, &change.symbol, &old, &new)
 }
 
 /// The tokens that stand where the edit's own did, or that are back after the edit removed them.
 fn in_its_stead(place: &Place, pair: &Pair) -> String {
     let (old, new) = match (&pair.old, &pair.new) {
         (None, Some(back)) => return back.tokens.clone(),
-        // An inserted statement that only looks like the new one is not being given a new value.
-        (Some(old), Some(new)) if place.replaced().next().is_some() || new.tokens().count() == old.tokens().count() => {
-            (old, new)
-        }
+        (Some(old), Some(new)) if place.replaced().next().is_some() || has_another_value(old, new) => (old, new),
         _ => return String::new(),
     };
     let (old, new): (Vec<&str>, Vec<&str>) = (old.tokens().collect(), new.tokens().collect());
@@ -139,4 +143,12 @@ fn in_its_stead(place: &Place, pair: &Pair) -> String {
         }
     }
     tokens
+}
+
+/// Whether `new` is `old` with another number, constant or result, as against a statement that only looks like it.
+fn has_another_value(old: &Statement, new: &Statement) -> bool {
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.tokens().collect(), new.tokens().collect());
+    let is_value = |token: &str| !token.starts_with(char::is_lowercase) || old[0] == "return";
+    let differing: Vec<usize> = (0..old.len().min(new.len())).filter(|at| old[*at] != new[*at]).collect();
+    old.len() == new.len() && matches!(differing[..], [at] if at > 0 && is_value(old[at]))
 }

@@ -15,43 +15,45 @@ const REWRITE_STATEMENTS: usize = 12;
 pub(super) struct Losses<'a> {
     changes: &'a [Change],
     code: &'a Code,
-    /// For each edit, how many of its statements are back to what they were.
-    reverted: FxHashMap<(Id, &'a str), usize>,
+    /// For each edit, how many of its statements are dropped, and how many of those are back to what they were.
+    counts: FxHashMap<(Id, &'a str), (usize, usize)>,
 }
 
 impl<'a> Losses<'a> {
     /// `code` is the version that the changes lead to.
     pub fn new(dropped: &'a [Drop<'a>], changes: &'a [Change], code: &'a Code) -> Self {
-        let mut reverted = FxHashMap::default();
-        for drop in dropped.iter().filter(|drop| matches!(drop.how, How::Reverted { .. })) {
-            *reverted.entry(drop.edit.identity()).or_default() += drop.place.size();
+        let mut counts: FxHashMap<_, (usize, usize)> = FxHashMap::default();
+        for drop in dropped {
+            let (all, reverted) = counts.entry(drop.edit.identity()).or_default();
+            *all += if drop.how == How::InPart { drop.pairs.len() } else { drop.place.size() };
+            *reverted += if matches!(drop.how, How::Reverted { .. }) { drop.place.size() } else { 0 };
         }
-        Self { changes, code, reverted }
+        Self { changes, code, counts }
     }
 
     pub fn is_surely_lost(&self, drop: &Drop<'_>, is_generated: bool, meets_a_request: bool) -> bool {
         let change = &self.changes[drop.change];
         let is_open = drop.edit.fate == Fate::Open;
+        let (dropped, reverted) = self.counts[&drop.edit.identity()];
+        // People rework a corner of an old, large edit all the time.
+        let is_most = |count: usize| is_open || 2 * count >= drop.edit.work.statements();
         let is_in_use = || judge::has_name(self.code.content(), source::leaf_of(&change.symbol));
         match (change.kind, change.extent) {
             // An import matters through the code that uses it.
             (Kind::Import, Extent::Added) => return false,
             (Kind::Import, Extent::Removed) => return is_in_use(),
-            _ if is_generated => return true,
+            _ if is_generated => return is_most(dropped),
             (_, Extent::Removed) if !change.is_public && !is_open => return is_in_use(),
             _ => {}
         }
         match drop.how {
-            How::Reverted { .. } if is_open => true,
-            // People rework a corner of an old, large edit all the time, and rewrite the code around a small one.
             How::Reverted { .. } => {
-                let reverted = self.reverted[&drop.edit.identity()];
                 let changed: usize = change.hunks.iter().map(|hunk| hunk.pairs.len()).sum();
                 let is_rewrite = changed > 2 * reverted + REWRITE_STATEMENTS && change.kind != Kind::Constant;
-                2 * reverted >= drop.edit.work.statements() && !is_rewrite
+                is_most(reverted) && (is_open || !is_rewrite)
             }
             How::Displaced => meets_a_request && change.hunks.len() <= if is_open { 2 } else { 1 },
-            How::Reworked => false,
+            How::Reworked | How::InPart => false,
         }
     }
 }

@@ -40,6 +40,8 @@ pub enum How {
     Displaced,
     /// Half or more of it is altered, or it went with the code around it.
     Reworked,
+    /// Most of it stands, but some of its statements are plainly gone or back to what they were.
+    InPart,
 }
 
 /// A statement of a change: the index of its hunk, and its pair.
@@ -195,6 +197,19 @@ impl Place {
 
     /// How a change drops it, if it does, with the statements of the change that do so.
     pub(super) fn dropped_by<'a>(&self, net: &Net<'a>) -> Option<(How, Vec<Located<'a>>)> {
+        self.mostly_dropped_by(net).or_else(|| self.partly_dropped_by(net))
+    }
+
+    /// Two fixes that stand next to each other are one place, and a model may forget just one of them.
+    fn partly_dropped_by<'a>(&self, net: &Net<'a>) -> Option<(How, Vec<Located<'a>>)> {
+        let mut undone = self.touched_by(net);
+        undone.retain(|(hunk, pair)| pair.new.is_none() && net.change.hunks[*hunk].inserted().next().is_none());
+        let back = self.earlier.first()?.statements.iter().filter_map(|id| net.new.get(id));
+        undone.extend(back.filter(|(_, pair)| pair.old.as_ref().is_none_or(|old| self.standing.contains(&old.id))));
+        (!undone.is_empty()).then_some((How::InPart, undone))
+    }
+
+    fn mostly_dropped_by<'a>(&self, net: &Net<'a>) -> Option<(How, Vec<Located<'a>>)> {
         let reverted = |earlier: &Earlier| How::Reverted { is_behind_sync_point: earlier.is_behind_sync_point };
         let mut touched = self.touched_by(net);
         if let Some((first, second)) = self.swapped {

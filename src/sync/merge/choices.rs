@@ -185,7 +185,8 @@ impl Choices {
                 let is_back = |new: &&source::Statement| replaced.contains(&new.id) || drop.place.swapped.is_some();
                 self.banned.extend(pair.new.iter().filter(is_back).map(|new| new.bytes.start));
                 // A statement that only looks like the one that the edit inserted is an addition beside it.
-                let was_inserted = replaced.is_empty() && drop.how == How::Displaced;
+                let [old_start, new_start] = [&pair.old, &pair.new].map(|side| side.as_ref()?.tokens().next());
+                let was_inserted = replaced.is_empty() && (drop.how == How::Displaced || old_start != new_start);
                 self.beside.extend(pair.new.iter().filter(|_| was_inserted).map(|new| new.bytes.start));
             }
         }

@@ -74,6 +74,7 @@ impl Merge<'_> {
     pub fn write(&self) -> Written {
         let mut items = self.align();
         self.keep_blocks_whole(&mut items);
+        let mut items = additions_last(items);
         self.set_depths(&mut items);
         let mut written = Written::default();
         let mut start = 0;
@@ -139,7 +140,7 @@ impl Merge<'_> {
         }
 
         let Choices { protected, banned, beside, .. } = self.choices;
-        let (mut items, mut postponed) = (Vec::new(), Vec::new());
+        let mut items = Vec::new();
         for (user, model) in aligned {
             let is_protected = user.is_some_and(|at| protected.contains(&users[at].bytes.start));
             let is_banned = model.is_some_and(|at| banned.contains(&models[at].bytes.start));
@@ -151,7 +152,7 @@ impl Merge<'_> {
                 depth: 0,
             };
             if is_protected && !is_same && model.is_some_and(|at| beside.contains(&models[at].bytes.start)) {
-                postponed.push(Item { user: None, ..item });
+                items.push(Item { user: None, ..item });
                 item.model = None;
             }
             item.side = match () {
@@ -160,16 +161,8 @@ impl Merge<'_> {
                 () if is_protected => Side::Clash,
                 () => Side::Model,
             };
-            // What the model adds comes after what is put back, so that neither lands inside the other's block.
-            if item.user.is_none() && item.side == Side::Model {
-                postponed.push(item);
-                continue;
-            } else if item.model.is_some() && item.user.is_some() {
-                items.append(&mut postponed);
-            }
             items.push(item);
         }
-        items.append(&mut postponed);
         items
     }
 
@@ -303,6 +296,22 @@ impl Merge<'_> {
         }
         needed.iter().any(|name| vanished.contains(name) && !assigned.contains(name))
     }
+}
+
+/// Puts what the model adds after what is put back, so that neither lands inside the other's block.
+fn additions_last(aligned: Vec<Item>) -> Vec<Item> {
+    let (mut items, mut postponed) = (Vec::new(), Vec::new());
+    for item in aligned {
+        if item.user.is_none() && item.side == Side::Model {
+            postponed.push(item);
+            continue;
+        } else if item.model.is_some() && item.user.is_some() {
+            items.append(&mut postponed);
+        }
+        items.push(item);
+    }
+    items.append(&mut postponed);
+    items
 }
 
 /// Whether the side that it comes from lacks it.
