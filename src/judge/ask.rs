@@ -118,6 +118,7 @@ impl Ask {
             LEAD_IN.split(' ').any(|lead| word.text.eq_ignore_ascii_case(lead)) || word.text == "def" && word.is_quoted
         };
         let is_asked_for = self.edit.manner == Manner::Added
+            && !self.edit.is_in_long_passage
             && self.edit.words[..at].iter().all(is_lead_in)
             && self.new_names.contains(first_call)
             && !first_call.text.contains('.');

@@ -30,9 +30,10 @@ pub fn asks_to_remove(ask: &Ask, symbol: &str) -> bool {
         || is_named_in(&ask.edit.added) && says_any(ask, &TAKING_AWAY)
 }
 
-/// Whether it takes something out of the prompt, or says that something should not be there.
+/// Whether it is a short order that something should go, or not be there.
 pub fn takes_away(ask: &Ask) -> bool {
-    ask.edit.manner == Manner::Removed || says_any(ask, &TAKING_AWAY) || says_any(ask, &NEGATING)
+    const SHORT_SENTENCE: usize = 10;
+    ask.edit.words.len() <= SHORT_SENTENCE && (says_any(ask, &TAKING_AWAY) || says_any(ask, &NEGATING))
 }
 
 /// Whether `new` has every word of `old`, and more that a request about the symbol asks for.

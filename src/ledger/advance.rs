@@ -389,15 +389,21 @@ impl<'a> Advance<'a> {
             earlier.extend((!is_met(at, &request.ask)).then(|| request.clone()));
         }
         let was_edited_since = matches!(step.stamp, Some(Stamp::PromptEditedSince { .. }));
-        let mut own: Vec<&Ask> = Vec::new();
+        // While an edit is open the unit has drifted anyway, and `sync` should consider all that may be a request.
+        let has_drifted = self.ledger.open_edits().next().is_some();
+        let (mut own, mut recordings) = (Vec::new(), Vec::new());
         for (at, ask) in step.asks.iter().enumerate().filter(|(_, ask)| ask.edit.manner != Manner::Declared) {
             let is_closed = match (&step.stamp, basis) {
                 (Some(Stamp::EditedSinceSync(record)), _) if record.met(ask.edit.sentences) => true,
                 (Some(Stamp::EditedSinceSync(_) | Stamp::PromptEditedSince { .. }), _) if !step.has_trailer => false,
                 (_, basis) => basis.is_some_and(|basis| basis != Basis::Agreed),
             };
-            if !is_closed && !is_met(self.earlier.len() + at, ask) && !is_recording[at] && !withdraws(&mut earlier, ask)
-            {
+            if is_closed || is_met(self.earlier.len() + at, ask) {
+                continue;
+            } else if is_recording[at] {
+                let request = Request { commit: step.commit, ask: ask.clone(), certainty: Certainty::Doubtful };
+                recordings.extend(has_drifted.then(|| Arc::new(request)));
+            } else if !withdraws(&mut earlier, ask) {
                 own.push(ask);
             }
         }
@@ -425,13 +431,12 @@ impl<'a> Advance<'a> {
         if is_catching_up && basis.is_none() {
             let sentences = self.earlier.len() + step.asks.len();
             let least = if sentences > SHORT_EDIT_SENTENCES { Certainty::Sure } else { Certainty::Likely };
-            // While an edit is open the unit has drifted anyway, and `sync` should consider them.
-            let has_drifted = self.ledger.open_edits().next().is_some();
             earlier.retain(|request| request.certainty >= least || has_drifted);
             for request in earlier.iter_mut().filter(|request| request.certainty < least) {
                 Arc::make_mut(request).certainty = Certainty::Doubtful;
             }
         }
+        earlier.append(&mut recordings);
         self.ledger.requests = earlier;
     }
 
