@@ -17,6 +17,7 @@ SETTINGS = "run:\n" + "".join(f"  {language}: {{example: 'true', test: 'true'}}\
 STAND_IN = """#!/bin/sh
 while [ "$1" != --output-cost ]; do shift; done
 operation=$3 prompt=$5
+[ "$operation" != verify ] || exit 0
 while [ "$1" != --output ]; do shift; done
 case $operation in
 generate) cp "$HOME/answer" "$2" ;;

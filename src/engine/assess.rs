@@ -79,9 +79,6 @@ impl<'a> Assessor<'a> {
             return self.orphan(selection.unit);
         }
         let unit = confirm(&comparison.head, selection.unit)?;
-        if unit.needs_evidence && comparison.head.files.file(&unit.code.path)?.is_none() {
-            return Ok(None);
-        }
         let at_base = if selection.is_touched { self.counterpart(&comparison.base, &unit)? } else { None };
         let walk = self.walk(&unit)?;
         let (facts, shortfall) = self.gather(&walk, selection.is_touched, at_base.as_ref())?;

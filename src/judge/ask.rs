@@ -85,6 +85,12 @@ impl Ask {
         joined(&self.edit.words).trim_end().to_owned()
     }
 
+    /// Long prose explains as much as it demands, so its words show little.
+    pub fn is_prose(&self) -> bool {
+        const LONG_SENTENCE: usize = 20;
+        self.edit.words.len() > LONG_SENTENCE || self.edit.is_in_long_passage
+    }
+
     /// The function that it is about, if it says.
     pub fn subject(&self) -> Option<&str> {
         self.edit.subjects.iter().find(|subject| subject.is_call).map(|subject| subject.text.as_str())

@@ -11,8 +11,6 @@ use crate::source::{self, Code, Manner};
 
 /// A large file has most words somewhere, so they must stand together in a passage this long.
 const PASSAGE_LINES: u32 = 60;
-/// A sentence of more words than this explains as much as it demands, so it shows little that the code lacks its words.
-const LONG_SENTENCE: usize = 20;
 /// From this many sentences on, an edit is also judged as a whole.
 const REWRITE_SENTENCES: usize = 4;
 
@@ -72,9 +70,9 @@ pub fn certainties(asks: &[&Ask], code: &Code) -> Vec<Certainty> {
 
 fn certainty(ask: &Ask, code: &Code, lines_of: &FxHashMap<Term, Vec<u32>>) -> Certainty {
     let [has_added, has_removed] = [&ask.added, &ask.removed].map(|terms| coverage(&terms.0, lines_of));
-    let is_prose = ask.edit.words.len() > LONG_SENTENCE || ask.edit.is_in_long_passage;
+    let is_prose = ask.is_prose();
     // Prose names tests, examples and other modules too, so more of it must be new to the code.
-    if ask.missing_name(code).is_some() && (!is_prose || has_added < 0.25) {
+    if ask.missing_name(code).is_some() && (!is_prose || has_added < 0.25 && !ask.edit.is_in_long_passage) {
         return Certainty::Sure;
     }
     let is_description = match ask.edit.manner {

@@ -8,8 +8,8 @@ use super::work::Work;
 use crate::source::{self, Change, Code, Extent, Kind, Statement};
 
 /// The weight of one word that is not common, a little discounted.
-const ONE_WORD: f32 = 0.9;
-const A_FEW_WORDS: f32 = 2.5;
+pub(super) const ONE_WORD: f32 = 0.9;
+pub(super) const A_FEW_WORDS: f32 = 2.5;
 const SEVERAL_WORDS: f32 = 4.0;
 /// The shares of its own words that the requests must have: for a change that meets one, and for one that meets none.
 const PARTLY_ASKED_FOR: f32 = 0.18;

@@ -1,6 +1,7 @@
 //! Whether a request asks for code to go or to change, as against the model or the author dropping it in passing.
 
 use super::ask::Ask;
+use super::matching::{A_FEW_WORDS, ONE_WORD};
 use super::words;
 use super::work::Work;
 use crate::source::{self, Manner, Statement};
@@ -56,23 +57,43 @@ pub(super) fn asks_to_undo(ask: &Ask, work: &Work) -> bool {
     total(&mut object.iter().filter(is_the_edits)) > 0.75 * total(&mut object.iter())
 }
 
-/// Whether it asks for the statements `old` to give way to `new`.
-/// `in_their_stead` are the tokens that took the very place of those that are being protected.
-pub fn asks_to_change(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement], in_their_stead: &str) -> bool {
-    let (mut work, mut new_value) = (Work::between(old, new, ""), words::terms([in_their_stead]));
-    // That it names the function says nothing about these statements.
-    let name = words::terms([symbol]);
-    for terms in [&mut work.added, &mut work.removed, &mut new_value] {
-        terms.retain(|term| !name.contains(term));
-    }
-    let about_them = ask.sentence.shared_with(&words::terms(old.iter().map(|statement| statement.tokens.as_str())));
-    let about_the_loss = ask.added.shared_with(&work.removed);
-    let least = if ask.concerns(symbol) { 0.4 } else { 0.9 };
+/// What changes from `old` to `new`, without the words of the symbol's name, which say nothing about these statements.
+fn work_beyond(symbol: &str, old: &[&Statement], new: &[&Statement]) -> Work {
+    let (mut work, name) = (Work::between(old, new, ""), words::terms([symbol]));
+    work.added.retain(|term| !name.contains(term));
+    work.removed.retain(|term| !name.contains(term));
+    work
+}
 
+/// The least weight of shared words that counts.
+fn least_shared(ask: &Ask, symbol: &str) -> f32 {
+    if ask.concerns(symbol) { 0.4 } else { ONE_WORD }
+}
+
+/// Whether it takes what `old` has and `new` lacks out of the prompt, or says that it should go.
+pub fn asks_to_drop(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement]) -> bool {
+    let (work, least) = (work_beyond(symbol, old, new), least_shared(ask, symbol));
+    let about_the_loss = ask.added.shared_with(&work.removed);
     let takes_them_out = ask.removed.shared_with(&work.removed) >= least;
     let says_to_drop = says_any(ask, &TAKING_AWAY) && about_the_loss >= least;
     let forbids = says_any(ask, &NEGATING) && about_the_loss >= least && about_the_loss >= 0.6 * ask.added.total();
+    takes_them_out || says_to_drop || forbids
+}
+
+/// Whether it has several words of the statements that take the place of `old`.
+pub fn asks_for_them(ask: &Ask, old: &[&Statement], new: &[&Statement]) -> bool {
+    ask.added.shared_with(&Work::between(old, new, "").added) >= A_FEW_WORDS
+}
+
+/// Whether it asks for the statements `old` to give way to `new`.
+/// `in_their_stead` are the tokens that took the very place of those that are being protected.
+pub fn asks_to_change(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement], in_their_stead: &str) -> bool {
+    let (work, name) = (work_beyond(symbol, old, new), words::terms([symbol]));
+    let mut new_value = words::terms([in_their_stead]);
+    new_value.retain(|term| !name.contains(term));
+    let about_them = ask.sentence.shared_with(&words::terms(old.iter().map(|statement| statement.tokens.as_str())));
     let names_the_new_value = ask.added.shared_with(&new_value) >= 0.7 && (about_them >= 0.5 || ask.concerns(symbol));
-    let reworks_them = about_the_loss >= 0.9 && ask.added.shared_with(&work.added) >= least;
-    takes_them_out || says_to_drop || forbids || names_the_new_value || reworks_them
+    let reworks_them = ask.added.shared_with(&work.removed) >= ONE_WORD
+        && ask.added.shared_with(&work.added) >= least_shared(ask, symbol);
+    names_the_new_value || reworks_them || asks_to_drop(ask, symbol, old, new)
 }

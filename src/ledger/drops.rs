@@ -35,6 +35,10 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
             continue;
         };
         let net = &nets[at];
+        // An import that was tidied away comes back when code needs it again.
+        if net.change.kind == Kind::Import && net.change.extent == Extent::Added {
+            continue;
+        }
         let is_untouched = |place: &Place| place.touched_by(net).is_empty() && place.dropped_by(net).is_none();
         if net.change.symbol == edit.symbol && edit.places.iter().all(is_untouched) {
             left.push(edit.clone());
@@ -121,8 +125,13 @@ fn asks_for(ask: &Ask, edit: &HandEdit, place: &Place, change: &Change, (how, pa
     let old: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.old.as_ref()).collect();
     let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
     let in_their_stead: String = pairs.iter().map(|(_, pair)| in_its_stead(place, pair)).collect();
-    judge::asks_to_change(ask, &change.symbol, &old, &new, &in_their_stead)
-        || how == How::Reworked && !old.is_empty() && judge::asks_to_extend(ask, &change.symbol, &old, &new)
+    match how {
+        // Models bring old code back by mistake, and long prose shares a word with nearly anything.
+        How::Reverted { .. } if ask.is_prose() => judge::asks_to_drop(ask, &change.symbol, &old, &new),
+        How::Reworked if !old.is_empty() && judge::asks_to_extend(ask, &change.symbol, &old, &new) => true,
+        How::Reworked | How::Displaced if edit.fate != Fate::Open && judge::asks_for_them(ask, &old, &new) => true,
+        _ => judge::asks_to_change(ask, &change.symbol, &old, &new, &in_their_stead),
+    }
 }
 
 /// The tokens that stand where the edit's own did, or that are back after the edit removed them.

@@ -37,21 +37,18 @@ impl<'a> Losses<'a> {
         let (dropped, reverted) = self.counts[&drop.edit.identity()];
         // People rework a corner of an old, large edit all the time.
         let is_most = |count: usize| is_open || 2 * count >= drop.edit.work.statements();
+        let changed: usize = change.hunks.iter().map(|hunk| hunk.pairs.len()).sum();
+        let is_rewrite = !is_open && change.kind != Kind::Constant && changed > 2 * reverted + REWRITE_STATEMENTS;
         let is_in_use = || judge::has_name(self.code.content(), source::leaf_of(&change.symbol));
         match (change.kind, change.extent) {
             // An import matters through the code that uses it.
-            (Kind::Import, Extent::Added) => return false,
             (Kind::Import, Extent::Removed) => return is_in_use(),
-            _ if is_generated => return is_most(dropped),
+            _ if is_generated => return is_most(dropped) && !(is_rewrite && meets_a_request),
             (_, Extent::Removed) if !change.is_public && !is_open => return is_in_use(),
             _ => {}
         }
         match drop.how {
-            How::Reverted { .. } => {
-                let changed: usize = change.hunks.iter().map(|hunk| hunk.pairs.len()).sum();
-                let is_rewrite = changed > 2 * reverted + REWRITE_STATEMENTS && change.kind != Kind::Constant;
-                is_most(reverted) && (is_open || !is_rewrite)
-            }
+            How::Reverted { .. } => is_most(reverted) && !is_rewrite,
             How::Displaced => meets_a_request && change.hunks.len() <= if is_open { 2 } else { 1 },
             How::Reworked | How::InPart => false,
         }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::facts::Facts;
 use crate::id::Id;
 use crate::judge::{self, Ask};
-use crate::ledger::{Basis, Fate, HandEdit, Loss, Retirement};
+use crate::ledger::{Basis, Fate, HandEdit, Retirement};
 
 /// The commits that the head has and the base lacks.
 #[derive(Default)]
@@ -54,16 +54,10 @@ impl Range {
             .ledger
             .sync
             .is_some_and(|sync| sync.basis != Basis::Agreed && self.commits.contains(&sync.commit));
-        let mut ended_in_the_net_change = FxHashMap::default();
-        for edit in facts.squashed.iter().flat_map(|squashed| &squashed.ledger.edits) {
-            if !edit.fate.is_standing() {
-                *ended_in_the_net_change.entry(edit.identity()).or_default() |= matches!(edit.fate, Fate::Lost(_));
-            }
-        }
-        let is_lost_in_the_net_change = |edit: &HandEdit, loss: Loss| {
-            let is_lost = ended_in_the_net_change.get(&edit.identity());
-            facts.squashed.is_none() || is_lost.is_some_and(|is_lost| *is_lost || loss.is_by_merge)
-        };
+        let is_dropped =
+            |edit: &&Arc<HandEdit>| !edit.fate.is_standing() && edit.fate != Fate::Retired(Retirement::Requested);
+        let in_the_net_change = facts.squashed.iter().flat_map(|squashed| &squashed.ledger.edits);
+        let dropped: FxHashSet<_> = in_the_net_change.filter(is_dropped).map(|edit| edit.identity()).collect();
         for edit in &whole.edits {
             let is_made_inside = self.commits.contains(&edit.commit);
             match edit.fate {
@@ -71,7 +65,7 @@ impl Range {
                     let drops_the_other_side = loss.is_by_merge && self.mainline.contains(&loss.commit);
                     if is_made_inside && !drops_the_other_side {
                         events.dropped_inside.push(edit.clone());
-                    } else if is_made_inside || is_lost_in_the_net_change(edit, loss) {
+                    } else if is_made_inside || facts.squashed.is_none() || dropped.contains(&edit.identity()) {
                         events.lost.push(edit.clone());
                     }
                 }

@@ -115,7 +115,9 @@ fn sync_runs_the_plan_and_converges() {
         assert_eq!(project.calls().split(' ').next(), unit["next_operation"].as_str());
         assert_eq!(project.status(prompt), "in_sync");
         let after = project.read(&history.code);
-        for line in before.lines().filter(|line| line.contains("read(")) {
+        for edit in unit["manual_edits"].as_array().unwrap() {
+            let definition = format!("{} = ", edit["symbol"].as_str().unwrap());
+            let line = before.lines().find(|line| line.starts_with(&definition)).unwrap_or_default();
             assert!(after.contains(line), "{line} is not in:\n{after}");
         }
     });

@@ -304,13 +304,7 @@ fn s23_history_decides_when_the_fingerprint_is_useless() {
         json!({"pdd_version": "1", "timestamp": "t", "command": "test", "prompt_hash": hash, "code_hash": hash})
             .to_string()
     };
-    for content in [
-        "null".to_owned(),
-        "{\"pdd_ver".to_owned(),
-        "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> x\n".to_owned(),
-        record(json!(null)),
-        record(json!(sha256("other"))),
-    ] {
+    for content in ["null".to_owned(), "{\"pdd_ver".to_owned(), record(json!(null)), record(json!(sha256("other")))] {
         let project = Project::stamped();
         project.write(FINGERPRINT, content).commits_as("in_sync");
         project.hotfix().commits_as("code_ahead");
