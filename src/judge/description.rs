@@ -24,6 +24,13 @@ pub enum Certainty {
     Sure,
 }
 
+pub struct Weighing {
+    /// That the code does not do what the sentence says. This keeps a request open beside a co-edit.
+    pub is_unmet: Certainty,
+    /// That the sentence also demands it. This lets a request make a conflict.
+    pub is_request: Certainty,
+}
+
 /// The largest share of the weight of `wanted` that one passage of the code has.
 fn coverage(wanted: &[(Term, f32)], lines_of: &FxHashMap<Term, Vec<u32>>) -> f32 {
     let wanted: Vec<_> = wanted.iter().filter(|(term, _)| !words::is_pair(*term)).collect();
@@ -47,8 +54,8 @@ fn coverage(wanted: &[(Term, f32)], lines_of: &FxHashMap<Term, Vec<u32>>) -> f32
     best / wanted.iter().map(|(_, weight)| weight).sum::<f32>().max(0.5)
 }
 
-/// How sure it is, for each edit, that `code` does not do what it says.
-pub fn certainties(asks: &[&Ask], code: &Code) -> Vec<Certainty> {
+/// Each edit against what `code` already has.
+pub fn weigh_all(asks: &[&Ask], code: &Code) -> Vec<Weighing> {
     let mut lines_of: FxHashMap<Term, Vec<u32>> = FxHashMap::default();
     for ask in asks {
         lines_of.extend(ask.added.0.iter().chain(&ask.removed.0).map(|(term, _)| (*term, Vec::new())));
@@ -56,33 +63,36 @@ pub fn certainties(asks: &[&Ask], code: &Code) -> Vec<Certainty> {
     for (number, line) in (0..).zip(code.text.lines()).filter(|_| !asks.is_empty()) {
         words::for_each_term(line, |term| lines_of.get_mut(&term).into_iter().for_each(|lines| lines.push(number)));
     }
+    let mut weighings: Vec<Weighing> = asks.iter().map(|ask| weigh(ask, code, &lines_of)).collect();
     let reworded = asks.iter().filter(|ask| ask.edit.manner == Manner::Reworded).count();
-    let mut certainties: Vec<Certainty> = asks.iter().map(|ask| certainty(ask, code, &lines_of)).collect();
-    let doubtful = certainties.iter().filter(|certainty| **certainty == Certainty::Doubtful).count();
+    let doubtful = weighings.iter().filter(|weighing| weighing.is_request == Certainty::Doubtful).count();
     // An edit is mostly of one kind. Among rewordings and descriptions, only a name that the code lacks stands out.
     if asks.len() >= REWRITE_SENTENCES && 3 * reworded.max(doubtful) >= asks.len() {
-        for certainty in certainties.iter_mut().filter(|certainty| **certainty == Certainty::Likely) {
-            *certainty = Certainty::Doubtful;
+        for weighing in weighings.iter_mut().filter(|weighing| weighing.is_request == Certainty::Likely) {
+            weighing.is_request = Certainty::Doubtful;
         }
     }
-    certainties
+    weighings
 }
 
-fn certainty(ask: &Ask, code: &Code, lines_of: &FxHashMap<Term, Vec<u32>>) -> Certainty {
+fn weigh(ask: &Ask, code: &Code, lines_of: &FxHashMap<Term, Vec<u32>>) -> Weighing {
     let [has_added, has_removed] = [&ask.added, &ask.removed].map(|terms| coverage(&terms.0, lines_of));
     let is_prose = ask.is_prose();
-    // Prose names tests, examples and other modules too, so more of it must be new to the code.
-    if ask.missing_name(code).is_some() && (!is_prose || has_added < 0.25 && !ask.edit.is_in_long_passage) {
-        return Certainty::Sure;
-    }
     let is_description = match ask.edit.manner {
         Manner::Moved => false,
-        _ if is_prose => true,
-        Manner::Removed => has_removed < 0.8,
+        Manner::Removed => has_removed < 0.8 || is_prose,
+        Manner::Reworded if is_prose => has_removed < 1.0 || has_added >= 0.5 || ask.removed.total() < 0.5,
         Manner::Reworded => has_added >= 0.8 && has_removed < 0.5,
         Manner::Added | Manner::Declared => has_added >= 0.5,
     };
-    if is_description { Certainty::Doubtful } else { Certainty::Likely }
+    let is_unmet = match ask.missing_name(code) {
+        Some(_) if !is_prose || has_added < 0.5 => Certainty::Sure,
+        _ if is_description => Certainty::Doubtful,
+        _ => Certainty::Likely,
+    };
+    // Prose names tests, examples and other modules too, so more of it must be new to the code.
+    let stands_out = is_unmet == Certainty::Sure && has_added < 0.25 && !ask.edit.is_in_long_passage;
+    Weighing { is_unmet, is_request: if is_prose && !stands_out { Certainty::Doubtful } else { is_unmet } }
 }
 
 /// The share of a sentence's weight that a text lacks.

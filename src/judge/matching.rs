@@ -12,7 +12,7 @@ pub(super) const ONE_WORD: f32 = 0.9;
 pub(super) const A_FEW_WORDS: f32 = 2.5;
 const SEVERAL_WORDS: f32 = 4.0;
 /// The shares of its own words that the requests must have: for a change that meets one, and for one that meets none.
-const PARTLY_ASKED_FOR: f32 = 0.18;
+const PARTLY_ASKED_FOR: f32 = 0.2;
 const MOSTLY_ASKED_FOR: f32 = 0.6;
 /// A change of no more statements than this can be a paraphrase of a request that shares no word with it.
 const PARAPHRASE_STATEMENTS: usize = 8;

@@ -65,14 +65,17 @@ fn work_beyond(symbol: &str, old: &[&Statement], new: &[&Statement]) -> Work {
     work
 }
 
-/// The least weight of shared words that counts.
-fn least_shared(ask: &Ask, symbol: &str) -> f32 {
-    if ask.concerns(symbol) { 0.4 } else { ONE_WORD }
+/// The least weight of shared words that counts. The more is lost, the more of it the request must speak of.
+fn least_shared(ask: &Ask, symbol: &str, work: &Work) -> f32 {
+    let lost: f32 = work.removed.iter().filter(|term| !words::is_pair(**term)).map(|term| words::weight(*term)).sum();
+    let share = if ask.is_prose() { 0.35 } else { 0.15 };
+    (share * lost).max(if ask.concerns(symbol) { 0.4 } else { ONE_WORD })
 }
 
 /// Whether it takes what `old` has and `new` lacks out of the prompt, or says that it should go.
 pub fn asks_to_drop(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement]) -> bool {
-    let (work, least) = (work_beyond(symbol, old, new), least_shared(ask, symbol));
+    let work = work_beyond(symbol, old, new);
+    let least = least_shared(ask, symbol, &work);
     let about_the_loss = ask.added.shared_with(&work.removed);
     let takes_them_out = ask.removed.shared_with(&work.removed) >= least;
     let says_to_drop = says_any(ask, &TAKING_AWAY) && about_the_loss >= least;
@@ -93,7 +96,7 @@ pub fn asks_to_change(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&State
     new_value.retain(|term| !name.contains(term));
     let about_them = ask.sentence.shared_with(&words::terms(old.iter().map(|statement| statement.tokens.as_str())));
     let names_the_new_value = ask.added.shared_with(&new_value) >= 0.7 && (about_them >= 0.5 || ask.concerns(symbol));
-    let reworks_them = ask.added.shared_with(&work.removed) >= ONE_WORD
-        && ask.added.shared_with(&work.added) >= least_shared(ask, symbol);
+    let reworks_them = ask.added.shared_with(&work.removed) >= least_shared(ask, symbol, &work).max(ONE_WORD)
+        && ask.added.shared_with(&work.added) >= if ask.concerns(symbol) { 0.4 } else { ONE_WORD };
     names_the_new_value || reworks_them || asks_to_drop(ask, symbol, old, new)
 }

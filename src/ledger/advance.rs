@@ -423,9 +423,10 @@ impl<'a> Advance<'a> {
         // In a long co-edit, even a name that the code lacks is often another module's.
         let most = if least == Certainty::Sure { Certainty::Doubtful } else { Certainty::Sure };
         let is_catching_up = self.matching.is_met.contains(&true) || is_recording.contains(&true);
-        let certainties = judge::certainties(&own, step.source);
-        for (ask, certainty) in own.into_iter().zip(certainties).filter(|(_, certainty)| *certainty >= least) {
-            earlier.push(Arc::new(Request { commit: step.commit, ask: ask.clone(), certainty: certainty.min(most) }));
+        let weighings = judge::weigh_all(&own, step.source);
+        for (ask, weighing) in own.into_iter().zip(weighings).filter(|(_, weighing)| weighing.is_unmet >= least) {
+            let certainty = weighing.is_request.min(most);
+            earlier.push(Arc::new(Request { commit: step.commit, ask: ask.clone(), certainty }));
         }
         // The sentences around those that were met or recorded are explanation, unless they surely ask for more.
         if is_catching_up && basis.is_none() {

@@ -125,11 +125,12 @@ fn asks_for(ask: &Ask, edit: &HandEdit, place: &Place, change: &Change, (how, pa
     let old: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.old.as_ref()).collect();
     let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
     let in_their_stead: String = pairs.iter().map(|(_, pair)| in_its_stead(place, pair)).collect();
+    let is_altered = pairs.iter().all(|(_, pair)| pair.old.is_some() && pair.new.is_some());
     match how {
         // Models bring old code back by mistake, and long prose shares a word with nearly anything.
-        How::Reverted { .. } if ask.is_prose() => judge::asks_to_drop(ask, &change.symbol, &old, &new),
+        How::Reverted { .. } | How::Displaced if ask.is_prose() => judge::asks_to_drop(ask, &change.symbol, &old, &new),
         How::Reworked if !old.is_empty() && judge::asks_to_extend(ask, &change.symbol, &old, &new) => true,
-        How::Reworked | How::Displaced if edit.fate != Fate::Open && judge::asks_for_them(ask, &old, &new) => true,
+        How::Reworked if edit.fate != Fate::Open && is_altered && judge::asks_for_them(ask, &old, &new) => true,
         _ => judge::asks_to_change(ask, &change.symbol, &old, &new, &in_their_stead),
     }
 }
