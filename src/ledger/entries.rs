@@ -87,6 +87,8 @@ pub struct HandEdit {
     pub sentences: Vec<u64>,
     /// The imports and helpers that its commit added for it.
     pub needs: Vec<String>,
+    /// It takes an earlier edit back, so taking it back in turn restores that one.
+    pub is_reversal: bool,
     /// The code before and after it.
     pub versions: (Option<Id>, Option<Id>),
 }
@@ -176,6 +178,7 @@ impl HandEdit {
             work: if fate.is_listed() { Work::of(change) } else { Work::default() },
             sentences: Vec::new(),
             needs: Vec::new(),
+            is_reversal: false,
             versions: (None, None),
         })
     }

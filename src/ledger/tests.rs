@@ -110,6 +110,15 @@ fn a_regeneration_loses_an_edit_and_a_plain_revert_retires_it() {
 }
 
 #[test]
+fn reverting_the_revert_of_a_waived_fix_protects_it_again() {
+    let waived = after_a_fix().step_with(PROMPT, &fixed(), |step| step.has_trailer = true);
+    let history = waived.step(PROMPT, CODE).step(PROMPT, &fixed());
+    assert!(history.ledger.is_settled());
+    let fates = history.step(&asked(), &format!("{CODE}{FEATURE}")).fates();
+    assert!(fates.iter().any(|fate| matches!(fate, Fate::Lost(_))), "{fates:?}");
+}
+
+#[test]
 fn a_trailer_accepts_a_loss() {
     let code = format!("{CODE}{FEATURE}");
     let history = after_a_fix().step(&asked(), &code).step_with(&asked(), &code, |step| step.has_trailer = true);

@@ -65,6 +65,15 @@ fn a_fix_comes_back_with_the_import_and_the_helper_that_it_needs() {
 }
 
 #[test]
+fn an_import_that_was_tidied_away_comes_back_when_the_answer_needs_it() {
+    let project = starting_with(format!("import math\n\n\n{CODE_TEXT}"));
+    project.write(CODE, CODE_TEXT).commit("Tidy");
+    let answer = format!("import math\n\n\n{CODE_TEXT}{}", NEGATE.replace("-a", "math.copysign(a, -1)"));
+    project.ask_for_negate().answers(&answer).syncs("calc");
+    assert_eq!(project.read(CODE), answer);
+}
+
+#[test]
 fn a_request_may_change_or_remove_what_a_co_edit_added() {
     let project = calc();
     project.ask_for_validation().implement_validation().commit("Validate");

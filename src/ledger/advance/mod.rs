@@ -1,5 +1,8 @@
 //! The step function: a ledger and a step give the next ledger.
 
+mod new_edits;
+mod requests;
+
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,13 +10,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::drops::{Drop, drops};
 use super::entries::{Basis, Fate, Guard, HandEdit, Ledger, Loss, Presence, Request, Retirement, SyncPoint};
 use super::losses::Losses;
-use super::place::{How, Net};
+use super::place::How;
 use super::stamp::{Stamp, Writer};
 use super::step::{Arrival, Step};
 use crate::error::Result;
-use crate::judge::{self, Ask, Certainty, Matching};
+use crate::judge::{self, Ask, Matching};
 use crate::project::sync_record::SyncRecord;
-use crate::source::{Change, Extent, Manner, Pair, WHOLE_FILE};
+use crate::source::{Change, WHOLE_FILE};
 
 /// Up to this many sentences, each that a co-edit leaves unmet stays open. Beyond it, most are only commentary.
 const SHORT_EDIT_SENTENCES: usize = 3;
@@ -280,167 +283,6 @@ impl<'a> Advance<'a> {
         is_recording
     }
 
-    fn add_edits(&mut self, sources: &[Source<'_>], dropped: &[Drop<'_>], basis: Option<Basis>) {
-        let step = self.step;
-        // Taking an open edit back is no edit of its own.
-        let takes_back = |drop: &&Drop<'_>| {
-            drop.edit.fate == Fate::Open && drop.how == How::Reverted { is_behind_sync_point: false }
-        };
-        let undoing: FxHashSet<*const Pair> =
-            dropped.iter().filter(takes_back).flat_map(|drop| &drop.pairs).map(|(_, pair)| *pair as _).collect();
-        let mut replaced: FxHashMap<u64, Vec<&Drop<'_>>> = FxHashMap::default();
-        for drop in
-            dropped.iter().filter(|drop| drop.edit.fate.is_listed() && !matches!(drop.how, How::Reverted { .. }))
-        {
-            drop.place.standing.iter().for_each(|id| replaced.entry(*id).or_default().push(drop));
-        }
-        let is_vouched_for = matches!(step.stamp, Some(Stamp::Matches { .. } | Stamp::Accepted { .. }))
-            || step.has_trailer
-            || step.arrival.is_some();
-        let awaits_update = self.sync_record().is_some_and(|record| record.awaits_update);
-        let waived =
-            basis.filter(|_| !awaits_update).map_or(Fate::Open, |basis| Fate::Waived { commit: step.commit, basis });
-        let newcomers: Vec<&Change> =
-            self.changes.iter().filter(|change| change.extent == Extent::Added && !change.is_public).collect();
-
-        let standing = self.ledger.edits.iter().filter(|edit| edit.fate.is_listed() && self.sync_record().is_some());
-        let held: FxHashSet<u64> =
-            standing.flat_map(|edit| &edit.places).flat_map(|place| place.standing.iter().copied()).collect();
-        let is_held = |pair: &Pair| pair.old.is_some() && pair.new.as_ref().is_some_and(|new| held.contains(&new.id));
-
-        let mut added = Vec::new();
-        for (at, change) in self.changes.iter().enumerate() {
-            let is_new = |_, pair: &Pair| !undoing.contains(&(pair as _));
-            let edit = |fate: Fate| HandEdit::new(step.commit, change, fate, is_new);
-            let named_in = |ids: &[String], fate: Fate| {
-                HandEdit::new(step.commit, change, fate, |_, pair| SyncRecord::names(ids, pair) && !is_held(pair))
-            };
-            let edits = match sources[at] {
-                Source::Generated => [None, None],
-                Source::Synced(record) => {
-                    let own = &record.symbols[&change.symbol];
-                    [named_in(&own.hand_edits, waived), named_in(&own.guarded, Fate::Guarded(Guard::Whole))]
-                }
-                Source::Guarded(guard) => [edit(Fate::Guarded(guard)), None],
-                Source::Described => [edit(Fate::Recorded), None],
-                Source::Hand => [edit(if is_vouched_for { waived } else { Fate::Open }), None],
-            };
-            for mut edit in edits.into_iter().flatten() {
-                edit.versions = (step.earlier_code, step.code);
-                edit.sentences = self.matching.meets[at].iter().map(|ask| self.asks()[*ask].edit.sentences.1).collect();
-                let uses = |helper: &&&Change| {
-                    change.added().any(|statement| statement.mentions(crate::source::leaf_of(&helper.symbol)))
-                };
-                edit.needs.extend(
-                    newcomers.iter().filter(|_| edit.fate.is_listed()).filter(uses).map(|helper| helper.symbol.clone()),
-                );
-                for place in &mut edit.places {
-                    let superseded = place.replaced().find_map(|id| replaced.get(&id)?.first()).copied();
-                    if let Some(drop) = superseded {
-                        place.succeed(&drop.place, drop.edit.fate != Fate::Open);
-                    }
-                }
-                if edit.fate == Fate::Guarded(Guard::AgainstRemoval) && step.commit.committed().is_some() {
-                    edit.places = edit
-                        .places
-                        .into_iter()
-                        .filter(|place| !place.standing.is_empty())
-                        .map(|place| place.into_ids())
-                        .collect();
-                }
-                added.push(edit);
-            }
-        }
-        // What `update` has just written into the prompt is recorded, also if the edit comes in the same step.
-        for edit in
-            added.iter_mut().filter(|edit| matches!(edit.fate, Fate::Waived { .. }) && self.sync_record().is_some())
-        {
-            if step.asks.iter().any(|ask| judge::records(ask, &edit.symbol, &edit.work, step.source)) {
-                edit.fate = Fate::Recorded;
-            }
-        }
-        self.ledger.edits.extend(added.into_iter().map(Arc::new));
-    }
-
-    /// An edit that is put back stands again, unless putting it back was an edit that now holds it.
-    fn restore_lost_edits(&mut self) {
-        let commit = self.step.commit;
-        let nets: FxHashMap<&str, Net<'_>> =
-            self.changes.iter().map(|change| (&*change.symbol, Net::of(change))).collect();
-        let is_listed_anew = |edit: &&Arc<HandEdit>| edit.commit == commit && edit.fate.is_listed();
-        let held_anew: FxHashSet<String> =
-            self.ledger.edits.iter().filter(is_listed_anew).map(|edit| edit.symbol.clone()).collect();
-        self.ledger.change_fates(|edit| {
-            let Fate::Lost(loss) = edit.fate else { return None };
-            let net = nets.get(&*edit.symbol).filter(|_| loss.commit != commit)?;
-            let restored = match held_anew.contains(&edit.symbol) {
-                true => Fate::Retired(Retirement::Replaced),
-                false => Fate::Waived { commit: loss.commit, basis: Basis::Fingerprint { is_ignored: false } },
-            };
-            edit.places.iter().all(|place| place.is_restored_by(net)).then_some(restored)
-        });
-    }
-
-    fn update_requests(&mut self, basis: Option<Basis>, is_recording: &[bool]) {
-        let step = self.step;
-        let is_met = |at: usize, ask: &Ask| self.matching.is_met[at] || step.edits_text && ask.is_about_comments();
-        let mut earlier: Vec<Arc<Request>> = Vec::new();
-        for (at, request) in self.earlier.iter().enumerate() {
-            earlier.extend((!is_met(at, &request.ask)).then(|| request.clone()));
-        }
-        let was_edited_since = matches!(step.stamp, Some(Stamp::PromptEditedSince { .. }));
-        // While an edit is open the unit has drifted anyway, and `sync` should consider all that may be a request.
-        let has_drifted = self.ledger.open_edits().next().is_some();
-        let (mut own, mut recordings) = (Vec::new(), Vec::new());
-        for (at, ask) in step.asks.iter().enumerate().filter(|(_, ask)| ask.edit.manner != Manner::Declared) {
-            let is_closed = match (&step.stamp, basis) {
-                (Some(Stamp::EditedSinceSync(record)), _) if record.met(ask.edit.sentences) => true,
-                (Some(Stamp::EditedSinceSync(_) | Stamp::PromptEditedSince { .. }), _) if !step.has_trailer => false,
-                (_, basis) => basis.is_some_and(|basis| basis != Basis::Agreed),
-            };
-            if is_closed || is_met(self.earlier.len() + at, ask) {
-                continue;
-            } else if is_recording[at] {
-                let request = Request { commit: step.commit, ask: ask.clone(), certainty: Certainty::Doubtful };
-                recordings.extend(has_drifted.then(|| Arc::new(request)));
-            } else if !withdraws(&mut earlier, ask) {
-                own.push(ask);
-            }
-        }
-        if basis.is_some() {
-            earlier.clear();
-        }
-        // The prompt was edited after its code was generated, although the code seems to meet all of it.
-        if was_edited_since && own.is_empty() && self.is_generation && !step.has_trailer {
-            own.extend(step.asks.last());
-        }
-
-        let least = match basis {
-            Some(Basis::Agreed) if step.asks.len() > SHORT_EDIT_SENTENCES => Certainty::Sure,
-            Some(Basis::Agreed) => Certainty::Likely,
-            _ => Certainty::Doubtful,
-        };
-        // In a long co-edit, even a name that the code lacks is often another module's.
-        let most = if least == Certainty::Sure { Certainty::Doubtful } else { Certainty::Sure };
-        let is_catching_up = self.matching.is_met.contains(&true) || is_recording.contains(&true);
-        let weighings = judge::weigh_all(&own, step.source);
-        for (ask, weighing) in own.into_iter().zip(weighings).filter(|(_, weighing)| weighing.is_unmet >= least) {
-            let certainty = weighing.is_request.min(most);
-            earlier.push(Arc::new(Request { commit: step.commit, ask: ask.clone(), certainty }));
-        }
-        // The sentences around those that were met or recorded are explanation, unless they surely ask for more.
-        if is_catching_up && basis.is_none() {
-            let sentences = self.earlier.len() + step.asks.len();
-            let least = if sentences > SHORT_EDIT_SENTENCES { Certainty::Sure } else { Certainty::Likely };
-            earlier.retain(|request| request.certainty >= least || has_drifted);
-            for request in earlier.iter_mut().filter(|request| request.certainty < least) {
-                Arc::make_mut(request).certainty = Certainty::Doubtful;
-            }
-        }
-        earlier.append(&mut recordings);
-        self.ledger.requests = earlier;
-    }
-
     fn move_sync_point(&mut self, basis: Basis) {
         let step = self.step;
         let keeps_a_request = self.ledger.requests.iter().any(|request| request.commit == step.commit);
@@ -453,23 +295,4 @@ impl<'a> Advance<'a> {
 
 fn hunks_of<'a>(drop: &'a Drop<'_>) -> impl Iterator<Item = (usize, usize)> + 'a {
     drop.pairs.iter().map(|(hunk, _)| (drop.change, *hunk))
-}
-
-/// Removes the open requests that an edit takes back: the last wording of a sentence and those that led up to it.
-fn withdraws(open: &mut Vec<Arc<Request>>, ask: &Ask) -> bool {
-    let (mut sentence, restored) = ask.edit.sentences;
-    let mut undone = Vec::new();
-    for (at, request) in open.iter().enumerate().rev() {
-        let (from, to) = request.ask.edit.sentences;
-        // Many sentences can have been removed, so a removal is known by what it removed.
-        if to == sentence && (to != 0 || from == restored) {
-            undone.push(at);
-            if from == restored {
-                undone.into_iter().for_each(|at| _ = open.remove(at));
-                return true;
-            }
-            sentence = from;
-        }
-    }
-    false
 }
