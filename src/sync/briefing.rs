@@ -54,6 +54,9 @@ pub fn notes(edits: &[Arc<HandEdit>], versions: &Versions<'_>, problems: &[Probl
             Problem::BreaksSignature(symbol) => {
                 writeln!(notes, "- It changed the parameters of {symbol}, which nothing asks for.")
             }
+            Problem::Refused => {
+                writeln!(notes, "- It was cut off, did not parse, or lacked something that is declared.")
+            }
             Problem::Clash(symbol) => {
                 writeln!(notes, "- It rewrote the statements of {symbol} that were edited by hand.")
             }

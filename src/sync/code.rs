@@ -163,7 +163,16 @@ impl UnitSync<'_> {
         let mut problems = Vec::new();
         for attempt in 0.. {
             let notes = briefing::notes(&edits, &Versions::new(self.repo), &problems, attempt)?;
-            let answer = self.ask_for_code(&prompt, &notes, &task.earlier_prompt)?;
+            let Some(answer) = self.ask_for_code(&prompt, &notes, &task.earlier_prompt)? else {
+                if attempt == RETRIES {
+                    let error =
+                        Error::new(format!("pdd turned each of the model's answers down; {file} is as you left it"));
+                    return Err(error.help("to have the model try again, run sync again"));
+                }
+                problems = vec![Problem::Refused];
+                self.tell(Progress::AskingAgain(&problems));
+                continue;
+            };
             let saved = self.notice_saved_code()?;
             if !saved.is_empty() {
                 self.tell(Progress::KeptSave { file });
@@ -194,12 +203,13 @@ impl UnitSync<'_> {
         Ok(Ok(false))
     }
 
-    fn ask_for_code(&mut self, prompt: &str, notes: &str, earlier_prompt: &str) -> Result<String> {
+    /// `None` if pdd turned the answer down.
+    fn ask_for_code(&mut self, prompt: &str, notes: &str, earlier_prompt: &str) -> Result<Option<String>> {
         // An answer that came while another branch was checked out is paid for.
         if let State::Interrupted(answer) = std::mem::replace(&mut self.journal.state, State::Running)
             && answer.operation == Operation::Generate
         {
-            return Ok(text::decode(&self.journal.load(&Some(answer.version))?).into_owned());
+            return Ok(Some(text::decode(&self.journal.load(&Some(answer.version))?).into_owned()));
         }
         let mut inputs = Vec::new();
         if let code @ Some(_) = self.journal.known(&self.unit.code.path) {
@@ -209,7 +219,10 @@ impl UnitSync<'_> {
         }
         inputs.extend((!notes.is_empty()).then(|| (Slot::Prompt, format!("{prompt}{notes}").into_bytes())));
         let outcome = self.call(Operation::Generate, inputs, None)?;
-        Ok(self.required(&outcome, Slot::Code, Operation::Generate)?.to_owned())
+        if outcome.is_refused() {
+            return Ok(None);
+        }
+        Ok(Some(self.required(&outcome, Slot::Code, Operation::Generate)?.to_owned()))
     }
 
     fn check_something_changed(&self, is_changed: bool, assessment: &Assessment) -> Result<bool> {

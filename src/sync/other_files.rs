@@ -14,7 +14,7 @@ use crate::engine::Versions;
 use crate::error::{Error, Result};
 use crate::judge::{self, Ask};
 use crate::ledger::{Fate, HandEdit};
-use crate::source::{Code, Kind, Text, diff};
+use crate::source::{Change, Code, Kind, Text, diff};
 use crate::text::shell_path;
 use crate::verdict::plan::Operation;
 use crate::{path, text};
@@ -79,7 +79,7 @@ impl UnitSync<'_> {
             if !merged.problems.is_empty() || !own.has_grammar() {
                 return self.set_aside(file, produced).map(|()| false);
             }
-            let added = merged.code.since(&own).changes.into_iter().filter(|change| change.kind != Kind::Import);
+            let added = merged.code.since(&own).changes.into_iter().filter(is_a_test);
             let tests: Vec<String> = added.map(|change| change.symbol).collect();
             if tests.is_empty() {
                 self.tell(Progress::NoTestsAdded);
@@ -177,4 +177,11 @@ impl UnitSync<'_> {
         }
         Ok(Ok(true))
     }
+}
+
+/// A function, or a statement that holds others, as `test("...", () => {...})` does. The rest only sets tests up.
+fn is_a_test(change: &Change) -> bool {
+    let holds_others = change.kind == Kind::Rest
+        && change.added().any(|statement| statement.tokens.contains("=>\0") || statement.mentions("function"));
+    change.kind == Kind::Function || holds_others
 }

@@ -106,6 +106,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// pdd's own checks turned the model's answer down, so asking again may help.
+    pub fn is_refused(&self) -> bool {
+        let refusals = ["Language mismatch for", "Architecture conformance error for", "output extraction failure for"];
+        !self.finished.succeeded() && refusals.iter().any(|refusal| self.finished.output.contains(refusal))
+    }
+
     pub fn output(&self, slot: Slot) -> Option<&str> {
         self.outputs
             .iter()

@@ -119,6 +119,9 @@ impl UnitSync<'_> {
         log::write(repo, "sync", [(unit.prompt.as_str(), event)]);
         if let Some(error) = error {
             self.tell(Progress::Output { program: "pdd", lines: outcome.finished.last_lines() });
+            if operation == Operation::Generate && outcome.is_refused() {
+                return Ok(outcome);
+            }
             return Err(Error::new(error).help("run sync again to go on from here"));
         }
         self.lock.renew()?;

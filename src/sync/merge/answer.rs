@@ -29,6 +29,8 @@ pub enum Problem {
     /// A request asks for this function, or the interface declares it.
     Lacks(Gap),
     BreaksSignature(String),
+    /// pdd's own checks turned it down.
+    Refused,
     /// A hand edit and the model's change are in the same statements of this symbol.
     Clash(String),
 }
