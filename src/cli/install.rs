@@ -33,12 +33,12 @@ pub fn install(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-/// This also fills the cache, so that the first commit does not wait for it.
+/// This also reads each unit's whole history into the cache, so that no commit waits for it.
 fn standing(repo: &mut Repo) -> Result<Vec<String>> {
     let is_wired = |agent| AgentSettings::read(repo, agent).is_ok_and(|settings| settings.wiring() != Wiring::Absent);
     let has_agent = Agent::ALL.into_iter().any(is_wired);
     repo.may_download = false;
-    let question = Question { scope: Scope::All, detail: Detail::Findings, model: None };
+    let question = Question { scope: Scope::All, detail: Detail::Ledger, model: None };
     let found = engine::answer(&working_tree(repo)?, question)?;
     Ok(words::standing(&report::plan(&found), has_agent))
 }
