@@ -100,9 +100,8 @@ pub fn words_missing<'a>(sentences: impl Iterator<Item = &'a str>, text: &str) -
     let present = words::count([text]);
     let missing = |sentence: &str| {
         let terms: Vec<Term> = words::terms([sentence]).into_iter().filter(|term| !words::is_pair(*term)).collect();
-        let lacking: f32 =
-            terms.iter().filter(|term| !present.contains_key(term)).map(|term| words::weight(*term)).sum();
-        lacking / terms.iter().map(|term| words::weight(*term)).sum::<f32>().max(0.1)
+        let lacking = words::total_weight(terms.iter().filter(|term| !present.contains_key(term)));
+        lacking / words::total_weight(terms.iter()).max(0.1)
     };
     sentences.map(missing).collect()
 }

@@ -81,9 +81,9 @@ fn meets(ask: &Ask, change: &Change, work: &Work, code: &Code) -> bool {
 /// The share of a change's own terms that the requests have.
 fn share_asked_for(work: &Work, said: &FxHashSet<Term>) -> f32 {
     let own = if work.added.is_empty() { &work.removed } else { &work.added };
-    let own = || own.iter().copied().filter(|term| !words::is_pair(*term));
-    let asked: f32 = own().filter(|term| said.contains(term)).map(words::weight).sum();
-    asked / own().map(words::weight).sum::<f32>().max(0.5)
+    let own = || own.iter().filter(|term| !words::is_pair(**term));
+    let asked = words::total_weight(own().filter(|term| said.contains(term)));
+    asked / words::total_weight(own()).max(0.5)
 }
 
 impl Matching {

@@ -53,8 +53,7 @@ pub(super) fn asks_to_undo(ask: &Ask, work: &Work) -> bool {
     let Some(at) = said.windows(2).position(is_marker) else { return false };
     let object = words::terms(said[at + 2..].iter().map(String::as_str));
     let is_the_edits = |term: &&words::Term| work.added.binary_search(term).is_ok();
-    let total = |terms: &mut dyn Iterator<Item = &words::Term>| terms.map(|term| words::weight(*term)).sum::<f32>();
-    total(&mut object.iter().filter(is_the_edits)) > 0.75 * total(&mut object.iter())
+    words::total_weight(object.iter().filter(is_the_edits)) > 0.75 * words::total_weight(object.iter())
 }
 
 /// What changes from `old` to `new`, without the words of the symbol's name, which say nothing about these statements.
@@ -67,7 +66,7 @@ fn work_beyond(symbol: &str, old: &[&Statement], new: &[&Statement]) -> Work {
 
 /// The least weight of shared words that counts. The more is lost, the more of it the request must speak of.
 fn least_shared(ask: &Ask, symbol: &str, work: &Work) -> f32 {
-    let lost: f32 = work.removed.iter().filter(|term| !words::is_pair(**term)).map(|term| words::weight(*term)).sum();
+    let lost = words::total_weight(work.removed.iter().filter(|term| !words::is_pair(**term)));
     let share = if ask.is_prose() { 0.35 } else { 0.15 };
     (share * lost).max(if ask.concerns(symbol) { 0.4 } else { ONE_WORD })
 }

@@ -56,6 +56,10 @@ pub fn weight(term: Term) -> f32 {
     }
 }
 
+pub fn total_weight<'a>(terms: impl Iterator<Item = &'a Term>) -> f32 {
+    terms.map(|term| weight(*term)).sum()
+}
+
 fn mix(hash: u64, next: u64) -> u64 {
     (hash.rotate_left(23) ^ next).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
