@@ -14,6 +14,8 @@ pub struct Commit {
     pub cut_parents: Vec<Id>,
     /// The units that its trailers accept, with their names folded.
     pub accepts: Vec<String>,
+    /// `git revert` made it, or is making it.
+    pub is_revert: bool,
     pub author: String,
     pub subject: String,
     pub time: i64,
@@ -37,6 +39,7 @@ impl Commit {
             parents: vec![],
             cut_parents: vec![],
             accepts: vec![],
+            is_revert: false,
             author,
             subject,
             time: 0,
@@ -51,6 +54,7 @@ impl Commit {
             id,
             parents: raw.parents().map(|parent| from_gix(&parent)).collect(),
             accepts: accepted_units(&message),
+            is_revert: ["Revert \"", "Reapply \""].iter().any(|start| message.starts_with(start)),
             author: raw.author().map(|author| author.name.to_string()).unwrap_or_default(),
             subject: text::shorten(message.lines().next().unwrap_or_default(), 100).into_owned(),
             time: raw.time().map_or(0, |time| time.seconds),

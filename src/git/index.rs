@@ -82,6 +82,7 @@ impl Repo {
         let mut commit = Commit::uncommitted(tree.unwrap_or_else(|| self.empty_tree()));
         if self.without_git().is_none() {
             commit.parents = self.head()?.into_iter().chain(self.merge_heads()?).collect();
+            commit.is_revert = self.has_state("REVERT_HEAD");
         }
         let unmerged = index.entries().iter().filter(|entry| entry.stage() != Stage::Unconflicted);
         commit.unmerged = unmerged.map(|entry| entry.path(index).to_string()).collect();

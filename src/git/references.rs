@@ -57,7 +57,7 @@ impl Repo {
         Ok(heads)
     }
 
-    fn has_state(&self, name: &str) -> bool {
+    pub(super) fn has_state(&self, name: &str) -> bool {
         self.store.as_ref().is_ok_and(|store| store.git_dir.join(name).exists())
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::words::{self, Term};
-use crate::source::{self, Code, MODULE, Manner, PromptEdit, WHOLE_FILE, Word};
+use crate::source::{self, Change, Code, MODULE, Manner, PromptEdit, Statement, WHOLE_FILE, Word};
 
 /// The words that may stand before the name of a function that a sentence asks for.
 const LEAD_IN: &str = "add define provide write implement export create also a an the new function";
@@ -85,10 +85,8 @@ impl Ask {
         joined(&self.edit.words).trim_end().to_owned()
     }
 
-    /// Long prose explains as much as it demands, so its words show little.
     pub fn is_prose(&self) -> bool {
-        const LONG_SENTENCE: usize = 20;
-        self.edit.words.len() > LONG_SENTENCE || self.edit.is_in_long_passage
+        self.edit.is_prose()
     }
 
     /// The function that it is about, if it says.
@@ -113,7 +111,26 @@ impl Ask {
 
     /// The first name that it brings in and the code lacks.
     pub fn missing_name(&self, code: &Code) -> Option<&Word> {
-        self.new_names.iter().find(|name| !has_name(code.content(), source::leaf_of(&name.text)))
+        let is_missing = |piece: &str| !has_name(code.content(), piece);
+        // What stands before a dot may be a module or any variable, unless it is spelled like a name of its own.
+        let has_missing_holder = |name: &Word| {
+            name.is_call && source::holder_of(&name.text).is_some_and(|holder| holder.contains('_') && is_missing(holder))
+        };
+        self.new_names.iter().find(|name| is_missing(source::leaf_of(&name.text)) || has_missing_holder(name))
+    }
+
+    /// Whether it takes out a name that the code does not have.
+    pub(super) fn takes_out_a_missing_name(&self, code: &Code) -> bool {
+        self.edit.removed.iter().any(|word| word.is_name() && !has_name(code.content(), source::leaf_of(&word.text)))
+    }
+
+    /// Whether a change is to statements that call a function which it names.
+    pub(super) fn is_about_calls_in(&self, change: &Change) -> bool {
+        let is_called = |subject: &Word| {
+            let calls_it = |statement: &Statement| statement.mentions(source::leaf_of(&subject.text));
+            change.hunks.iter().all(|hunk| hunk.pairs.iter().all(|pair| pair.old.as_ref().is_some_and(calls_it)))
+        };
+        self.edit.subjects.iter().filter(|subject| subject.is_call).any(is_called)
     }
 
     /// The function that it asks for by name, as in "negate(a) returns the negation" or "Add negate(a)".
@@ -124,7 +141,7 @@ impl Ask {
             LEAD_IN.split(' ').any(|lead| word.text.eq_ignore_ascii_case(lead)) || word.text == "def" && word.is_quoted
         };
         let is_asked_for = self.edit.manner == Manner::Added
-            && !self.edit.is_in_long_passage
+            && !self.is_prose()
             && self.edit.words[..at].iter().all(is_lead_in)
             && self.new_names.contains(first_call)
             && !first_call.text.contains('.');

@@ -82,6 +82,7 @@ fn weigh(ask: &Ask, code: &Code, lines_of: &FxHashMap<Term, Vec<u32>>) -> Weighi
         Manner::Moved => false,
         Manner::Removed => has_removed < 0.8 || is_prose,
         Manner::Reworded if is_prose => has_removed < 1.0 || has_added >= 0.5 || ask.removed.total() < 0.5,
+        Manner::Reworded if ask.takes_out_a_missing_name(code) => has_added >= 0.8 || ask.added.total() < 0.5,
         Manner::Reworded => has_added >= 0.8 && has_removed < 0.5,
         Manner::Added | Manner::Declared => has_added >= 0.5,
     };

@@ -49,10 +49,8 @@ pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
 
 /// Whether what an edit takes out of the prompt is what a change took out of the code.
 pub fn follows(ask: &Ask, work: &Work, code: &Code) -> bool {
-    let is_gone_from_code =
-        |word: &source::Word| word.is_name() && !super::ask::has_name(code.content(), source::leaf_of(&word.text));
     let shared = ask.removed.shared_with(&work.removed);
-    shared >= ONE_WORD && (shared >= 0.3 * ask.removed.total() || ask.edit.removed.iter().any(is_gone_from_code))
+    shared >= ONE_WORD && (shared >= 0.3 * ask.removed.total() || ask.takes_out_a_missing_name(code))
 }
 
 fn meets(ask: &Ask, change: &Change, work: &Work, code: &Code) -> bool {
@@ -71,6 +69,9 @@ fn meets(ask: &Ask, change: &Change, work: &Work, code: &Code) -> bool {
     if ask.concerns(&change.symbol) || ask.concerns(&change.old_symbol) {
         let is_paraphrase = work.statements <= PARAPHRASE_STATEMENTS && ask.missing_name(code).is_none();
         return is_paraphrase || change.extent != Extent::Edited || overlap(ask, work).0 >= ONE_WORD;
+    }
+    if ask.is_about_calls_in(change) && overlap(ask, work).0 > 0.0 && ask.missing_name(code).is_none() {
+        return true;
     }
     // A request that is about another function must share much more with this one.
     let is_about_another =

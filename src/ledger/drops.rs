@@ -1,11 +1,12 @@
 //! Which hand edits a set of changes drops, and whether anyone asked for that. The ledger and `sync` both ask here.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::{Fate, Guard, HandEdit};
-use super::place::{How, Located, Net, Place};
+use super::place::{self, Counts, How, Located, Net, Place};
 use crate::judge::{self, Ask};
 use crate::source::diff::{self, Replacement};
 use crate::source::{self, Change, Extent, Kind, Manner, Pair, Statement};
@@ -20,6 +21,15 @@ pub struct Drop<'a> {
     pub pairs: Vec<(usize, &'a Pair)>,
     /// A request asks for it, or it is a helper that nothing needs any more.
     pub is_asked_for: bool,
+    /// A request may call for it, most of the edit is still in the file, and none of it is back to what it was.
+    pub is_rework: bool,
+}
+
+impl Drop<'_> {
+    /// Whether `sync` may take the change. No part of a fix that the prompt surely lacks is given up unasked.
+    pub fn is_allowed(&self) -> bool {
+        self.is_asked_for || self.is_rework && !self.edit.is_surely_open()
+    }
 }
 
 /// Takes the edits through the changes. Returns those that are left, as they stand afterwards, and what was dropped.
@@ -28,6 +38,8 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
     let by_symbol: FxHashMap<&str, usize> =
         changes.iter().enumerate().map(|(at, change)| (&*change.old_symbol, at)).collect();
     let callers = callers(changes);
+    let gone_from_file =
+        LazyCell::new(|| place::counted(place::surplus(changes.iter().flat_map(Change::removed), changes.iter().flat_map(Change::added))));
     let (mut left, mut dropped) = (Vec::with_capacity(edits.len()), Vec::new());
     for edit in edits {
         let Some(&at) = by_symbol.get(&*edit.symbol).filter(|_| edit.fate.is_standing()) else {
@@ -39,12 +51,11 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
         if net.change.kind == Kind::Import && net.change.extent == Extent::Added {
             continue;
         }
-        let is_untouched = |place: &Place| place.touched_by(net).is_empty() && place.dropped_by(net).is_none();
-        if net.change.symbol == edit.symbol && edit.places.iter().all(is_untouched) {
+        if net.change.symbol == edit.symbol && edit.places.iter().all(|place| place.is_untouched_by(net)) {
             left.push(edit.clone());
             continue;
         }
-        let mut kept = Vec::new();
+        let (mut kept, mut own_drops) = (Vec::new(), Vec::new());
         for place in &edit.places {
             let outcome = match edit.fate {
                 Fate::Guarded(Guard::AgainstRemoval) => plainly_removed(place, net),
@@ -57,7 +68,8 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
                 continue;
             };
             let mut relatives = callers[at].iter().map(|other| &changes[*other]);
-            let new_home = relatives.find_map(|other| Some((other, place.found_in(&pairs, other)?)));
+            let in_a_relative = relatives.find_map(|other| Some((other, place.found_in(&pairs, other)?)));
+            let new_home = in_a_relative.or_else(|| Some((net.change, place.moved_within(&pairs, net.change)?)));
             if let Some((other, standing)) = new_home.filter(|_| how != How::InPart) {
                 followed.standing = standing;
                 left.push(Arc::new(HandEdit {
@@ -79,13 +91,35 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
             let is_unneeded = net.change.extent == Extent::Removed && !net.change.is_public && !callers[at].is_empty();
             let is_asked_for =
                 is_unneeded || asks.iter().any(|ask| asks_for(ask, edit, place, net.change, (how, &pairs)));
-            dropped.push(Drop { edit: edit.clone(), place: place.clone(), how, change: at, pairs, is_asked_for });
+            let (edit, place) = (edit.clone(), place.clone());
+            own_drops.push(Drop { edit, place, how, change: at, pairs, is_asked_for, is_rework: false });
         }
+        if !own_drops.is_empty() {
+            weigh_together(edit, &mut own_drops, asks, &gone_from_file);
+        }
+        dropped.append(&mut own_drops);
         if !kept.is_empty() {
             left.push(Arc::new(HandEdit { symbol: net.change.symbol.clone(), places: kept, ..HandEdit::clone(edit) }));
         }
     }
     (left, dropped)
+}
+
+/// Judges the dropped places of one edit as a whole.
+fn weigh_together(edit: &HandEdit, drops: &mut [Drop<'_>], asks: &[&Ask], gone_from_file: &Counts) {
+    let has_prose = asks.iter().any(|ask| ask.is_prose());
+    let is_reverted = |drop: &Drop<'_>| matches!(drop.how, How::Reverted { .. });
+    // Long prose shares words with one place or another by chance.
+    if has_prose && drops.iter().any(|drop| is_reverted(drop) && !drop.is_asked_for) {
+        drops.iter_mut().filter(|drop| is_reverted(drop)).for_each(|drop| drop.is_asked_for = false);
+    }
+    let may_be_asked_for = has_prose || !edit.is_small() && asks.iter().any(|ask| ask.concerns(&edit.symbol));
+    if !may_be_asked_for || drops.iter().any(is_reverted) {
+        return;
+    }
+    let added: Vec<u32> = edit.places.iter().flat_map(|place| place.added.iter().copied()).collect();
+    let is_rework = place::share_among(&added, gone_from_file) < 0.5;
+    drops.iter_mut().for_each(|drop| drop.is_rework = is_rework);
 }
 
 /// For each change, those into which its statements may have moved: a helper that it now calls, or its former callers.

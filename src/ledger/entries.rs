@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::place::Place;
 use crate::id::Id;
 use crate::judge::{Ask, Certainty, Work};
-use crate::source::{Change, Kind, Pair};
+use crate::source::{Change, Hunk, Kind, Pair, Statement};
+
+const SMALL_EDIT_STATEMENTS: usize = 8;
 
 /// Where a unit stands after a step of its history.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -61,6 +63,8 @@ pub enum Basis {
     Timestamp,
     /// The baseline of `adopt`.
     Adopted,
+    /// The edit had been lost, and was put back.
+    Restored,
 }
 
 /// An edit to the prompt that the code has not met.
@@ -83,12 +87,14 @@ pub struct HandEdit {
     pub fate: Fate,
     pub places: Vec<Place>,
     pub work: Work,
+    /// The sorted forms of the statements that it took out and put in, with those that it only moved.
+    pub forms: [Vec<u64>; 2],
     /// The keys of the prompt's sentences that it met, or that record it.
     pub sentences: Vec<u64>,
     /// The imports and helpers that its commit added for it.
     pub needs: Vec<String>,
-    /// It takes an earlier edit back, so taking it back in turn restores that one.
-    pub is_reversal: bool,
+    /// It came in a co-edit with long prose, which may ask for it in other words. It can make drift, but no conflict.
+    pub is_doubtful: bool,
     /// The code before and after it.
     pub versions: (Option<Id>, Option<Id>),
 }
@@ -112,8 +118,10 @@ pub enum Fate {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Retirement {
-    /// A step did nothing but take edits back.
+    /// A step did nothing but take edits back, or `git revert` made it.
     Reverted,
+    /// A step that is no regeneration put its place back as it was.
+    Undone,
     Replaced,
     Requested,
     /// It went to another file.
@@ -168,6 +176,15 @@ impl HandEdit {
     /// The part of a change that `is_own` accepts, by hunk and pair. `None` if that is nothing.
     pub fn new(commit: Id, change: &Change, fate: Fate, is_own: impl Fn(usize, &Pair) -> bool) -> Option<Self> {
         let places = Place::all_of(change, is_own);
+        let forms_of = |statements: &mut dyn Iterator<Item = &Statement>| {
+            let mut forms: Vec<u64> = statements.map(|statement| statement.form).collect();
+            forms.sort_unstable();
+            forms
+        };
+        let forms = match fate {
+            Fate::Guarded(Guard::AgainstRemoval) => Default::default(),
+            _ => [forms_of(&mut change.removed()), forms_of(&mut change.added())],
+        };
         (!places.is_empty()).then(|| Self {
             commit,
             symbol: change.symbol.clone(),
@@ -176,15 +193,32 @@ impl HandEdit {
             fate,
             places,
             work: if fate.is_listed() { Work::of(change) } else { Work::default() },
+            forms,
             sentences: Vec::new(),
             needs: Vec::new(),
-            is_reversal: false,
+            is_doubtful: false,
             versions: (None, None),
         })
     }
 
     pub fn identity(&self) -> (Id, &str) {
         (self.commit, &self.first_symbol)
+    }
+
+    pub fn is_surely_open(&self) -> bool {
+        self.fate == Fate::Open && !self.is_doubtful
+    }
+
+    /// Whether a hunk does nothing but take back a part of it.
+    pub fn is_undone_by(&self, hunk: &Hunk) -> bool {
+        let [taken_out, put_in] = &self.forms;
+        hunk.removed().all(|old| put_in.binary_search(&old.form).is_ok())
+            && hunk.added().all(|new| taken_out.binary_search(&new.form).is_ok())
+    }
+
+    /// A small edit may be a few separate fixes, so each part of it counts.
+    pub fn is_small(&self) -> bool {
+        self.places.iter().map(Place::size).sum::<usize>() <= SMALL_EDIT_STATEMENTS
     }
 
     /// Whether it only removed statements.

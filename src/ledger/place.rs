@@ -3,10 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::entries::Fate;
 use crate::source::{Change, Pair, Role, Statement};
 
 /// How many earlier forms of a place are remembered.
 const FORMS_KEPT: usize = 4;
+/// From this many marks on, statements that have nearly all of them are no coincidence.
+const TELLING_MARKS: usize = 24;
+const NEARLY_ALL: f32 = 0.8;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Place {
@@ -18,6 +22,8 @@ pub struct Place {
     earlier: Vec<Earlier>,
     /// The ids of two statements in the order that the edit reversed.
     pub swapped: Option<(u64, u64)>,
+    /// The fate of the edit that it took back. Taking it back in turn restores that one.
+    pub(super) takes_back: Option<Fate>,
     /// Its lines in the versions before and after the edit.
     pub old_lines: Option<(u32, u32)>,
     pub lines: (u32, u32),
@@ -71,27 +77,35 @@ impl<'a> Net<'a> {
 }
 
 /// The marks that `more` has beyond those of `fewer`, each as often as it does.
-fn surplus<'a>(more: impl Iterator<Item = &'a Statement>, fewer: impl Iterator<Item = &'a Statement>) -> Vec<u32> {
+pub(super) fn surplus<'a>(more: impl Iterator<Item = &'a Statement>, fewer: impl Iterator<Item = &'a Statement>) -> Vec<u32> {
     let mut marks: Vec<u32> = more.flat_map(Statement::marks).collect();
     let mut spare = counted(fewer.flat_map(Statement::marks));
     marks.retain(|mark| !take(&mut spare, *mark));
     marks
 }
 
-fn counted(marks: impl IntoIterator<Item = u32>) -> FxHashMap<u32, u32> {
+/// How often each mark occurs.
+pub(super) type Counts = FxHashMap<u32, u32>;
+
+pub(super) fn counted(marks: impl IntoIterator<Item = u32>) -> Counts {
     let mut counts = FxHashMap::default();
     marks.into_iter().for_each(|mark| *counts.entry(mark).or_default() += 1);
     counts
 }
 
-fn take(counts: &mut FxHashMap<u32, u32>, mark: u32) -> bool {
+fn take(counts: &mut Counts, mark: u32) -> bool {
     counts.get_mut(&mark).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
 }
 
 /// The share of `wanted` that is among `marks`.
 fn share(wanted: &[u32], marks: Vec<u32>) -> f32 {
-    let mut counts = counted(marks);
-    wanted.iter().filter(|mark| take(&mut counts, **mark)).count() as f32 / wanted.len().max(1) as f32
+    share_among(wanted, &counted(marks))
+}
+
+pub(super) fn share_among(wanted: &[u32], marks: &Counts) -> f32 {
+    let own = counted(wanted.iter().copied());
+    let shared: u32 = own.iter().map(|(mark, count)| marks.get(mark).map_or(0, |other| *other.min(count))).sum();
+    shared as f32 / wanted.len().max(1) as f32
 }
 
 fn span(statements: &[&Statement]) -> Option<(u32, u32)> {
@@ -137,6 +151,7 @@ impl Place {
                     added,
                     earlier: vec![earlier],
                     swapped: None,
+                    takes_back: None,
                     old_lines: span(&old),
                     lines,
                 });
@@ -155,6 +170,7 @@ impl Place {
                     added: Vec::new(),
                     earlier: Vec::new(),
                     swapped,
+                    takes_back: None,
                     old_lines: None,
                     lines: moved.lines,
                 });
@@ -193,6 +209,11 @@ impl Place {
     /// Its statements that a change removes or alters.
     pub(super) fn touched_by<'a>(&self, net: &Net<'a>) -> Vec<Located<'a>> {
         self.standing.iter().filter_map(|id| net.gone.get(id)).copied().collect()
+    }
+
+    pub(super) fn is_untouched_by(&self, net: &Net<'_>) -> bool {
+        let is_changed = |id: &u64| net.gone.contains_key(id) || net.change.new_ids.contains_key(id);
+        !self.standing.iter().any(is_changed) && self.dropped_by(net).is_none()
     }
 
     /// How a change drops it, if it does, with the statements of the change that do so.
@@ -268,7 +289,10 @@ impl Place {
     /// Follows its statements through a change that keeps it.
     pub(super) fn follow(&mut self, net: &Net<'_>) {
         let touched = self.touched_by(net);
-        let successor = |id: u64| net.gone.get(&id).map_or(Some(id), |(_, pair)| pair.new.as_ref().map(|new| new.id));
+        let successor = |id: u64| match net.gone.get(&id) {
+            Some((_, pair)) => pair.new.as_ref().map(|new| new.id),
+            None => Some(net.change.new_ids.get(&id).copied().unwrap_or(id)),
+        };
         self.standing = self.standing.iter().filter_map(|id| successor(*id)).collect();
         self.swapped = self
             .swapped
@@ -287,6 +311,10 @@ impl Place {
 
     /// The statements of another symbol's change that hold what this place added, if they hold most of it.
     pub(super) fn found_in(&self, gone: &[Located<'_>], other: &Change) -> Option<Vec<u64>> {
+        self.held_by(gone, other.added(), 0.5)
+    }
+
+    fn held_by<'a>(&self, gone: &[Located<'_>], candidates: impl Iterator<Item = &'a Statement>, least_share: f32) -> Option<Vec<u64>> {
         let own: FxHashSet<u32> = self.added.iter().copied().collect();
         let forms: FxHashSet<u64> = gone.iter().filter_map(|(_, pair)| Some(pair.old.as_ref()?.form)).collect();
         let holds_it = |statement: &&Statement| {
@@ -294,12 +322,20 @@ impl Place {
             forms.contains(&statement.form)
                 || 2 * marks.iter().filter(|mark| own.contains(mark)).count() >= marks.len().max(1)
         };
-        let found: Vec<&Statement> = other.added().filter(holds_it).collect();
+        let found: Vec<&Statement> = candidates.filter(holds_it).collect();
         let is_there = match self.added.is_empty() {
             true => 2 * found.len() > gone.len(),
-            false => share(&self.added, found.iter().flat_map(|statement| statement.marks()).collect()) > 0.5,
+            false => share(&self.added, found.iter().flat_map(|statement| statement.marks()).collect()) > least_share,
         };
         is_there.then(|| found.iter().map(|statement| statement.id).collect())
+    }
+
+    /// The statements elsewhere in its own symbol that hold what this place added, if it is large enough to be told again.
+    pub(super) fn moved_within(&self, gone: &[Located<'_>], change: &Change) -> Option<Vec<u64>> {
+        let left: FxHashSet<usize> = gone.iter().map(|(hunk, _)| *hunk).collect();
+        let elsewhere = change.hunks.iter().enumerate().filter(|(at, _)| !left.contains(at));
+        let candidates = elsewhere.flat_map(|(_, hunk)| hunk.inserted());
+        self.held_by(gone, candidates, NEARLY_ALL).filter(|_| self.added.len() >= TELLING_MARKS)
     }
 
     /// Whether a change puts a place that was lost back.

@@ -25,6 +25,8 @@ pub struct Step<'a> {
     /// The code differs in more than line endings and blanks, even if no form does.
     pub edits_text: bool,
     pub has_trailer: bool,
+    /// `git revert` made it.
+    pub is_revert: bool,
     pub stamp: Option<Stamp>,
     /// What else its changes may be for: its edits to other prompts of the same code, and declarations that it fulfils.
     pub asks_of_others: Vec<Ask>,
@@ -63,6 +65,7 @@ impl<'a> Step<'a> {
             source,
             edits_text: false,
             has_trailer: false,
+            is_revert: false,
             stamp: None,
             asks_of_others: Vec::new(),
             is_stamped_by_another: false,

@@ -192,6 +192,22 @@ impl HashedPrompt {
         Ok(Self { prompt, files })
     }
 
+    /// The prompt with the files that a fingerprint lists, if its tags lead to others.
+    fn with_listed(&self, snapshot: Snapshot<'_>, root: &str, listed: &Hashes) -> Option<Self> {
+        let mut paths: Vec<String> = listed.keys().map(|file| path::join(root, file)).collect();
+        paths.sort();
+        if paths.iter().all(|listed| self.files.iter().any(|(file, _)| file == listed)) {
+            return None;
+        }
+        let mut files = Vec::new();
+        for path in paths {
+            let file = snapshot.real_path(&path).ok()?.ok()?;
+            let content = snapshot.read(&file).ok()??;
+            files.push((file, content));
+        }
+        Some(Self { prompt: self.prompt.clone(), files })
+    }
+
     fn include_hashes(&self, unit: &Unit) -> Hashes {
         self.files.iter().map(|(file, content)| (unit.local(file).to_owned(), Some(sha256(content)))).collect()
     }
@@ -227,7 +243,9 @@ impl Fingerprint {
                 Err(error) if error.cause == crate::error::Cause::Unavailable => return Ok(false),
                 other => other?,
             };
-        Ok(hashed.matches(expected) || hashed.checked_out(snapshot, prompt)?.is_some_and(|form| form.matches(expected)))
+        // Where a tag leads can depend on the symlink through which pdd was given the prompt.
+        let as_listed = || hashed.with_listed(snapshot, root, self.include_deps.as_ref()?);
+        Ok(hashed.matches(expected) || as_listed().is_some_and(|form| form.matches(expected)) || hashed.checked_out(snapshot, prompt)?.is_some_and(|form| form.matches(expected)))
     }
 
     pub fn matches_includes(&self, snapshot: Snapshot<'_>, root: &str) -> Result<bool> {

@@ -31,6 +31,7 @@ fn describe(basis: Basis) -> &'static str {
         Basis::Fingerprint { .. } => "pdd's fingerprint matches",
         Basis::Agreed => "both files were edited, and the edits agree",
         Basis::Adopted => "set aside by `pdd-hook adopt`",
+        Basis::Restored => "it was lost there, and has been put back",
         Basis::Timestamp => "only modification times are known",
     }
 }
@@ -67,7 +68,7 @@ impl Page<'_> {
             Fate::Retired(Retirement::Accepted(loss)) => {
                 ("retired", format!("{}, which was accepted", dropped_by(loss.commit)))
             }
-            Fate::Retired(Retirement::Reverted) => ("retired", "taken back".to_owned()),
+            Fate::Retired(Retirement::Reverted | Retirement::Undone) => ("retired", "taken back".to_owned()),
             Fate::Retired(Retirement::Replaced) => ("retired", "replaced".to_owned()),
             Fate::Retired(Retirement::Requested) => ("retired", "as a request asked".to_owned()),
             Fate::Retired(Retirement::Moved) => ("retired", "moved to another file".to_owned()),

@@ -15,8 +15,8 @@ const SYMBOLS_NAMED: usize = 12;
 fn problem(problem: &Problem) -> String {
     match problem {
         Problem::DoesNotParse { line } => format!("it does not parse at line {line}, or is cut off"),
-        Problem::Lacks(Gap { symbol, parameter: None }) => format!("it lacks {symbol}"),
-        Problem::Lacks(Gap { symbol, parameter: Some(name) }) => format!("it lacks the parameter {name} of {symbol}"),
+        Problem::Lacks(Gap { symbol, parameter: None, .. }) => format!("it lacks {symbol}"),
+        Problem::Lacks(Gap { symbol, parameter: Some(name), .. }) => format!("it lacks the parameter {name} of {symbol}"),
         Problem::BreaksSignature(symbol) => format!("it changes the parameters of {symbol} unasked"),
         Problem::Refused => "pdd turned it down".to_owned(),
         Problem::Clash(symbol) => format!("it rewrites a hand edit to {}", name(symbol)),
@@ -47,6 +47,7 @@ fn summary(outcomes: &[(String, Outcome)]) -> Vec<String> {
             Outcome::Kept => format!("kept as you had it: {symbols}"),
             Outcome::PutBack => format!("put back {edits} that the model dropped: {symbols}"),
             Outcome::Retired => format!("retired {edits}, as asked: {symbols}"),
+            Outcome::Reworked => format!("took changes to a lesser part of {edits}: {symbols}"),
         });
     }
     lines

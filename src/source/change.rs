@@ -23,6 +23,8 @@ pub struct Change {
     pub hunks: Vec<Hunk>,
     /// The ids of neighbouring statements whose order it reversed, in their old order.
     pub swapped: Vec<(u64, u64)>,
+    /// The new id of each statement that stays as it is while the line that holds it changes.
+    pub new_ids: FxHashMap<u64, u64>,
     /// The docstrings before and after, if they differ.
     pub docstrings: [String; 2],
     /// The position of each statement that occurs once, before and after.
@@ -151,7 +153,12 @@ impl Change {
             return None;
         }
         let mut hunks = Vec::new();
-        for Replacement { old, new } in diff::replacements(before.iter().map(key), after.iter().map(key)) {
+        let replacements = diff::replacements(before.iter().map(key), after.iter().map(key));
+        let mut new_ids = FxHashMap::default();
+        for (statement, twin) in before.iter().zip(diff::positions(&replacements, before.len())) {
+            new_ids.extend(twin.map(|at| (statement.id, after[at].id)).filter(|(old, new)| old != new));
+        }
+        for Replacement { old, new } in replacements {
             let after_line = after.get(new.start.saturating_sub(1)).map_or(1, |statement| statement.lines.1);
             hunks.push(Hunk::between(&before[old], &after[new], after_line));
         }
@@ -172,6 +179,7 @@ impl Change {
             },
             hunks,
             swapped: Vec::new(),
+            new_ids,
             docstrings,
             positions: [positions(before), positions(after)],
         };

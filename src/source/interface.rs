@@ -20,6 +20,14 @@ pub struct Declared {
 pub struct Gap {
     pub symbol: String,
     pub parameter: Option<String>,
+    /// The code has an undeclared parameter in that position, so the declaration may only misname it.
+    pub may_be_misnamed: bool,
+}
+
+impl Gap {
+    pub fn of(symbol: &str) -> Self {
+        Self { symbol: symbol.to_owned(), parameter: None, may_be_misnamed: false }
+    }
 }
 
 /// The text between the tags.
@@ -98,7 +106,6 @@ pub fn gaps(declared: &[Declared], code: &Code) -> Vec<Gap> {
 
 fn gaps_of(declared: &Declared, outline: &Outline, code: &Code) -> Vec<Gap> {
     let name = leaf_of(&declared.name);
-    let gap = |parameter: Option<&String>| Gap { symbol: declared.name.clone(), parameter: parameter.cloned() };
     let mut parts: Vec<_> = outline.parts_of(&declared.name).collect();
     if parts.is_empty() {
         parts.extend(outline.parts.iter().filter(|part| part.names().contains(&name)));
@@ -111,18 +118,19 @@ fn gaps_of(declared: &Declared, outline: &Outline, code: &Code) -> Vec<Gap> {
             .filter(|part| part.kind == Kind::Rest)
             .any(|part| part.code().any(|statement| statement.mentions(name)));
         let is_listed = code.content().contains(&format!("\"{name}\"")) && code.content().contains("def __getattr__");
-        return Vec::from_iter((!is_elsewhere && !is_listed).then(|| gap(None)));
+        return Vec::from_iter((!is_elsewhere && !is_listed).then(|| Gap::of(&declared.name)));
     }
     let lists: Vec<&[Parameter]> = parts.iter().filter_map(|part| part.parameters.as_deref()).collect();
-    let takes = |written: &String| {
-        // Java and Go write a type beside the name.
-        let is_named = |parameter: &Parameter| written.split(' ').any(|word| word == parameter.name);
-        lists.iter().any(|list| list.iter().any(|parameter| parameter.is_open || is_named(parameter)))
-    };
-    declared
-        .parameters
-        .iter()
-        .filter(|written| !lists.is_empty() && !takes(written))
-        .map(|written| gap(Some(written)))
-        .collect()
+    // Java and Go write a type beside the name.
+    let is_named = |written: &String, parameter: &Parameter| written.split(' ').any(|word| word == parameter.name);
+    let is_undeclared = |parameter: &Parameter| declared.parameters.iter().all(|written| !is_named(written, parameter));
+    let is_receiver = |parameter: &&Parameter| matches!(&*parameter.name, "self" | "cls");
+    let mut gaps = Vec::new();
+    for (at, written) in declared.parameters.iter().enumerate().filter(|_| !lists.is_empty()) {
+        if !lists.iter().copied().flatten().any(|parameter| parameter.is_open || is_named(written, parameter)) {
+            let may_be_misnamed = lists[0].iter().skip_while(is_receiver).nth(at).is_some_and(is_undeclared);
+            gaps.push(Gap { parameter: Some(written.clone()), may_be_misnamed, ..Gap::of(&declared.name) });
+        }
+    }
+    gaps
 }

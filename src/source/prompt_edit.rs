@@ -15,6 +15,7 @@ const REACH: usize = 100;
 /// A heading of no more words than this is a title, and no instruction.
 const TITLE_WORDS: usize = 4;
 const LONG_PASSAGE_WORDS: usize = 45;
+const LONG_SENTENCE_WORDS: usize = 20;
 /// A sentence that starts with one of these is about what the one before it is about.
 const PRONOUNS: [&str; 3] = ["It", "Its", "This"];
 
@@ -43,6 +44,13 @@ pub enum Manner {
     Moved,
     /// An entry of the interface block.
     Declared,
+}
+
+impl PromptEdit {
+    /// Long prose explains as much as it demands, so its words show little.
+    pub fn is_prose(&self) -> bool {
+        self.words.len() > LONG_SENTENCE_WORDS || self.is_in_long_passage
+    }
 }
 
 /// A sentence that only one version has.
@@ -152,7 +160,10 @@ fn read(document: &Document, block: usize) -> Vec<Found> {
     }
     let inherited = inherited_subjects(document, block);
     let holder = document.blocks[block].parent.map_or(0, |parent| document.key(parent));
-    let is_long = sentences.iter().map(|sentence| sentence.words.len()).sum::<usize>() > LONG_PASSAGE_WORDS;
+    let lengths = || sentences.iter().map(|sentence| sentence.words.len());
+    let is_long = lengths().sum::<usize>() > LONG_PASSAGE_WORDS
+        || sentences.len() > 1 && lengths().any(|length| length > LONG_SENTENCE_WORDS);
+    let runs_on: Vec<bool> = sentences.iter().map(|sentence| sentence.runs_on).collect();
     let (mut found, mut lead) = (Vec::new(), Vec::new());
     for (at, sentence) in sentences.into_iter().enumerate() {
         let mut subjects: Vec<Word> = names_in(&sentence).cloned().collect();
@@ -168,7 +179,8 @@ fn read(document: &Document, block: usize) -> Vec<Found> {
         if !lead.first().is_some_and(|first: &Word| first.is_call) {
             subjects.extend(inherited.iter().cloned());
         }
-        let is_in_long_passage = is_long && (style != Style::Paragraph || sentence.runs_on);
+        let shares_a_line = sentence.runs_on || runs_on.get(at + 1) == Some(&true);
+        let is_in_long_passage = is_long && (style != Style::Paragraph || shares_a_line);
         found.push(Found { sentence, subjects, holder, is_in_long_passage });
     }
     found

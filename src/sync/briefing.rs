@@ -47,8 +47,8 @@ pub fn notes(edits: &[Arc<HandEdit>], versions: &Versions<'_>, problems: &[Probl
     for problem in problems {
         let _ = match problem {
             Problem::DoesNotParse { line } => writeln!(notes, "- It did not parse at line {line}, or was cut off."),
-            Problem::Lacks(Gap { symbol, parameter: None }) => writeln!(notes, "- It did not define {symbol}."),
-            Problem::Lacks(Gap { symbol, parameter: Some(name) }) => {
+            Problem::Lacks(Gap { symbol, parameter: None, .. }) => writeln!(notes, "- It did not define {symbol}."),
+            Problem::Lacks(Gap { symbol, parameter: Some(name), .. }) => {
                 writeln!(notes, "- {symbol} lacked the parameter {name}.")
             }
             Problem::BreaksSignature(symbol) => {

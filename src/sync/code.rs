@@ -133,9 +133,12 @@ impl UnitSync<'_> {
         }
         let has_other_work = task.has_new_context || !head.ledger.requests.is_empty();
         let declared = interface::declared(&versions.text(prompt)?.content);
+        let declared_before = interface::declared(&task.earlier_prompt);
         for gap in interface::gaps(&declared, &*versions.code(assessment.versions[1].1, &self.unit.code.path)?) {
             let open = head.gaps.iter().find(|open| open.gap == gap);
-            if has_code && open.is_none_or(|open| open.is_old && has_other_work) {
+            // A first declaration is often written from memory, and callers use the name that the code has.
+            let is_misnamed = gap.may_be_misnamed && declared_before.iter().all(|earlier| earlier.name != gap.symbol);
+            if has_code && (open.is_none_or(|open| open.is_old && has_other_work) || is_misnamed) {
                 task.tolerated_gaps.push(gap);
             }
         }

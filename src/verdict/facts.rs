@@ -86,20 +86,24 @@ impl Condition {
     }
 
     pub fn has_request(&self) -> bool {
-        !self.ledger.requests.is_empty() || !self.gaps.is_empty()
+        self.has_request_by(&self.ledger)
+    }
+
+    fn has_request_by(&self, ledger: &Ledger) -> bool {
+        !ledger.requests.is_empty() || !self.gaps.is_empty()
     }
 
     pub(super) fn status_by(&self, ledger: &Ledger) -> Status {
         let has_edit = ledger.open_edits().next().is_some();
-        let has_request = !ledger.requests.is_empty() || !self.gaps.is_empty();
+        let has_firm_edit = ledger.edits.iter().any(|edit| edit.is_surely_open());
         let has_firm_request = ledger.requests.iter().any(|request| request.certainty > Certainty::Doubtful)
-            || self.gaps.iter().any(|gap| !gap.is_old);
+            || self.gaps.iter().any(|open| !open.is_old && !open.gap.may_be_misnamed);
         match ledger.presence {
             Presence::NoPrompt | Presence::NeverBuilt => Status::New,
             Presence::CodeDeleted(_) => Status::PromptAhead,
-            Presence::Both if has_edit && has_firm_request => Status::Diverged,
+            Presence::Both if has_firm_edit && has_firm_request => Status::Diverged,
             Presence::Both if has_edit => Status::CodeAhead,
-            Presence::Both if has_request => Status::PromptAhead,
+            Presence::Both if self.has_request_by(ledger) => Status::PromptAhead,
             Presence::Both if self.unfinished.is_some() => Status::Unfinished,
             Presence::Both if !self.changed_includes.is_empty() => Status::ContextChanged,
             Presence::Both => Status::InSync,

@@ -54,8 +54,9 @@ impl Range {
             .ledger
             .sync
             .is_some_and(|sync| sync.basis != Basis::Agreed && self.commits.contains(&sync.commit));
-        let is_dropped =
-            |edit: &&Arc<HandEdit>| !edit.fate.is_standing() && edit.fate != Fate::Retired(Retirement::Requested);
+        let is_dropped = |edit: &&Arc<HandEdit>| {
+            matches!(edit.fate, Fate::Lost(_) | Fate::Retired(Retirement::Reverted | Retirement::Undone | Retirement::Accepted(_)))
+        };
         let in_the_net_change = facts.squashed.iter().flat_map(|squashed| &squashed.ledger.edits);
         let dropped: FxHashSet<_> = in_the_net_change.filter(is_dropped).map(|edit| edit.identity()).collect();
         for edit in &whole.edits {
@@ -84,7 +85,7 @@ impl Range {
         let replaced: FxHashSet<_> = whole
             .edits
             .iter()
-            .filter(|edit| edit.fate == Fate::Retired(Retirement::Replaced))
+            .filter(|edit| matches!(edit.fate, Fate::Retired(Retirement::Replaced | Retirement::Undone)))
             .map(|edit| edit.identity())
             .collect();
         for edit in facts.squashed.iter().filter(|_| !is_accepted).flat_map(|squashed| &squashed.ledger.edits) {

@@ -164,7 +164,7 @@ impl Reviewer<'_> {
                 Retirement::Requested => DropCause::Requested,
                 // `accept` overwrites the fingerprint that would have shown the step to be a regeneration.
                 _ if has_waiver => DropCause::Accepted,
-                Retirement::Reverted => DropCause::Reverted,
+                Retirement::Reverted | Retirement::Undone => DropCause::Reverted,
                 Retirement::Replaced => DropCause::Replaced,
             };
             dropped.push(DroppedEdit { edit: self.lines(edit)?, cause });

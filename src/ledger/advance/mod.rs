@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drops::{Drop, drops};
 use super::entries::{Basis, Fate, Guard, HandEdit, Ledger, Loss, Presence, Request, Retirement, SyncPoint};
-use super::losses::Losses;
+use super::losses::{Author, Losses};
 use super::place::How;
 use super::stamp::{Stamp, Writer};
 use super::step::{Arrival, Step};
@@ -177,6 +177,8 @@ impl<'a> Advance<'a> {
             match (self.sync_record(), writer) {
                 (Some(record), _) if record.wrote(&change.symbol, step.source) => Source::Synced(record),
                 (Some(_), _) if !self.meets_a_later_request(at) => Source::Hand,
+                // Both files go back to what they were together.
+                _ if step.is_revert && !step.asks.is_empty() => Source::Guarded(Guard::AgainstRemoval),
                 _ if is_all_suspect => Source::Hand,
                 (_, Some(Writer::Update)) if is_explained => Source::Described,
                 _ if was_edited_since && is_explained => Source::Guarded(Guard::Whole),
@@ -208,16 +210,15 @@ impl<'a> Advance<'a> {
         let reverted: FxHashSet<_> =
             dropped.iter().filter(|drop| matches!(drop.how, How::Reverted { .. })).flat_map(hunks_of).collect();
         let only_reverts = reverted.len() == self.changes.iter().map(|change| change.hunks.len()).sum::<usize>();
-        let is_deliberate = step.asks.is_empty() && only_reverts && !self.is_generation;
+        let is_deliberate = step.is_revert || step.asks.is_empty() && only_reverts && !self.is_generation;
         let is_regeneration = self.is_generation || !asks.is_empty() || step.arrival == Some(Arrival::CodeIsBack);
 
-        let losses = Losses::new(&dropped, self.changes, step.source);
+        let losses = Losses::new(&dropped, self.changes, step.source, self.author(&asks));
         let mut ended: Vec<HandEdit> = Vec::new();
         let mut positions = FxHashMap::default();
         let still_standing: FxHashSet<_> = left.iter().map(|edit| edit.identity()).collect();
         for drop in dropped.iter().filter(|drop| drop.edit.fate.is_listed()) {
-            let is_generated = self.is_generation || step.arrival == Some(Arrival::CodeIsBack);
-            let is_sure = losses.is_surely_lost(drop, is_generated, self.matching.is_explained[drop.change]);
+            let is_sure = losses.is_surely_lost(drop, self.matching.is_explained[drop.change]);
             let fate = if step.moved_out.contains(&drop.edit.symbol) {
                 Fate::Retired(Retirement::Moved)
             } else if is_deliberate && step.arrival.is_none() {
@@ -228,6 +229,8 @@ impl<'a> Advance<'a> {
                 Fate::Retired(Retirement::Requested)
             } else if is_regeneration && is_sure && drop.edit.fate.is_unrecorded() {
                 Fate::Lost(Loss { commit: step.commit, is_by_merge: false })
+            } else if is_sure && matches!(drop.how, How::Reverted { .. }) {
+                Fate::Retired(Retirement::Undone)
             } else {
                 Fate::Retired(Retirement::Replaced)
             };
@@ -243,6 +246,19 @@ impl<'a> Advance<'a> {
         self.ledger.edits = left;
         self.ledger.edits.extend(ended.into_iter().map(Arc::new));
         dropped
+    }
+
+    fn author(&self, asks: &[&Ask]) -> Author {
+        let is_checked = matches!(self.step.stamp.as_ref().and_then(Stamp::writer), Some(Writer::Check { .. } | Writer::Passive { .. }));
+        if self.step.arrival == Some(Arrival::CodeIsBack) {
+            Author::Model
+        } else if !self.is_generation {
+            Author::Unknown
+        } else if is_checked && asks.iter().any(|ask| ask.is_prose()) {
+            Author::LikelyModel
+        } else {
+            Author::Model
+        }
     }
 
     fn pass_over_earlier(&mut self, basis: Basis) {

@@ -5,30 +5,55 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Advance, Source};
-use crate::judge;
+use crate::id::Id;
+use crate::judge::{self, Ask};
 use crate::ledger::place::Net;
-use crate::ledger::{Basis, Drop, Fate, Guard, HandEdit, How, Retirement, Stamp};
+use crate::ledger::{Basis, Drop, Fate, Guard, HandEdit, How, Ledger, Retirement, Stamp};
 use crate::project::sync_record::SyncRecord;
 use crate::source::{Change, Extent, Pair};
+
+/// The statements of a step that take listed edits back.
+#[derive(Default)]
+struct Undoing {
+    /// Those that are no hand edit of their own, each with the fate of what it leaves behind, if anything.
+    pairs: FxHashMap<*const Pair, Option<Fate>>,
+    /// By change and statement, the fate of the edit that is taken back.
+    reverted: FxHashMap<(usize, u64), Fate>,
+}
+
+impl Undoing {
+    fn new(dropped: &[Drop<'_>], ledger: &Ledger, commit: Id) -> Self {
+        let is_lost_here = |edit: &&Arc<HandEdit>| matches!(edit.fate, Fate::Lost(loss) if loss.commit == commit);
+        let lost: FxHashSet<_> = ledger.edits.iter().filter(is_lost_here).map(|edit| edit.identity()).collect();
+        let mut undoing = Self::default();
+        for drop in dropped.iter().filter(|drop| drop.edit.fate.is_listed()) {
+            let How::Reverted { is_behind_sync_point } = drop.how else { continue };
+            for (_, pair) in &drop.pairs {
+                if lost.contains(&drop.edit.identity()) {
+                    undoing.pairs.insert(*pair, None);
+                } else if drop.edit.fate == Fate::Open && !is_behind_sync_point {
+                    // It restores what that edit had taken back. Otherwise `sync` must still not bring the edit back.
+                    undoing.pairs.insert(*pair, drop.place.takes_back.or(Some(Fate::Guarded(Guard::Whole))));
+                }
+                let statements = pair.old.iter().chain(&pair.new);
+                undoing.reverted.extend(statements.map(|statement| ((drop.change, statement.id), drop.edit.fate)));
+            }
+        }
+        undoing
+    }
+
+    fn of(&self, pair: &Pair) -> Option<Option<Fate>> {
+        self.pairs.get(&(pair as _)).copied()
+    }
+}
 
 impl Advance<'_> {
     pub(super) fn add_edits(&mut self, sources: &[Source<'_>], dropped: &[Drop<'_>], basis: Option<Basis>) {
         let step = self.step;
-        // Taking an open edit back is no edit of its own.
-        let takes_back = |drop: &&Drop<'_>| {
-            drop.edit.fate == Fate::Open && drop.how == How::Reverted { is_behind_sync_point: false }
-        };
-        let undoing: FxHashSet<*const Pair> =
-            dropped.iter().filter(takes_back).flat_map(|drop| &drop.pairs).map(|(_, pair)| *pair as _).collect();
-        let restores = dropped.iter().filter(takes_back).filter(|drop| drop.edit.is_reversal);
-        let restoring: FxHashSet<*const Pair> =
-            restores.flat_map(|drop| &drop.pairs).map(|(_, pair)| *pair as _).collect();
-        let restored = Fate::Waived { commit: step.commit, basis: Basis::Fingerprint { is_ignored: false } };
-        let is_reverted = |drop: &&Drop<'_>| drop.edit.fate.is_listed() && matches!(drop.how, How::Reverted { .. });
-        let reversals: FxHashSet<usize> = dropped.iter().filter(is_reverted).map(|drop| drop.change).collect();
+        let undoing = Undoing::new(dropped, &self.ledger, step.commit);
         let mut replaced: FxHashMap<u64, Vec<&Drop<'_>>> = FxHashMap::default();
         for drop in
-            dropped.iter().filter(|drop| drop.edit.fate.is_listed() && !matches!(drop.how, How::Reverted { .. }))
+            dropped.iter().filter(|drop| !matches!(drop.how, How::Reverted { .. }))
         {
             drop.place.standing.iter().for_each(|id| replaced.entry(*id).or_default().push(drop));
         }
@@ -46,9 +71,11 @@ impl Advance<'_> {
             standing.flat_map(|edit| &edit.places).flat_map(|place| place.standing.iter().copied()).collect();
         let is_held = |pair: &Pair| pair.old.is_some() && pair.new.as_ref().is_some_and(|new| held.contains(&new.id));
 
+        let is_beside_prose = self.is_co_edit && step.asks.iter().any(Ask::is_prose);
+
         let mut added = Vec::new();
         for (at, change) in self.changes.iter().enumerate() {
-            let is_new = |_, pair: &Pair| !undoing.contains(&(pair as _));
+            let is_new = |_, pair: &Pair| undoing.of(pair).is_none();
             let edit = |fate: Fate| HandEdit::new(step.commit, change, fate, is_new);
             let named_in = |ids: &[String], fate: Fate| {
                 HandEdit::new(step.commit, change, fate, |_, pair| SyncRecord::names(ids, pair) && !is_held(pair))
@@ -61,13 +88,16 @@ impl Advance<'_> {
                 }
                 Source::Guarded(guard) => [edit(Fate::Guarded(guard)), None],
                 Source::Described => [edit(Fate::Recorded), None],
-                Source::Hand => [
-                    edit(if is_vouched_for { waived } else { Fate::Open }),
-                    HandEdit::new(step.commit, change, restored, |_, pair| restoring.contains(&(pair as _))),
-                ],
+                Source::Hand => {
+                    let mut pairs = change.hunks.iter().flat_map(|hunk| &hunk.pairs);
+                    let left_behind = pairs.find_map(|pair| undoing.of(pair).flatten()).and_then(|fate| {
+                        HandEdit::new(step.commit, change, fate, |_, pair| undoing.of(pair).flatten().is_some())
+                    });
+                    [edit(if is_vouched_for { waived } else { Fate::Open }), left_behind]
+                }
             };
             for mut edit in edits.into_iter().flatten() {
-                edit.is_reversal = reversals.contains(&at);
+                edit.is_doubtful = is_beside_prose;
                 edit.versions = (step.earlier_code, step.code);
                 edit.sentences = self.matching.meets[at].iter().map(|ask| self.asks()[*ask].edit.sentences.1).collect();
                 let uses = |helper: &&&Change| {
@@ -77,6 +107,9 @@ impl Advance<'_> {
                     newcomers.iter().filter(|_| edit.fate.is_listed()).filter(uses).map(|helper| helper.symbol.clone()),
                 );
                 for place in &mut edit.places {
+                    let fate_of = |id: u64| undoing.reverted.get(&(at, id)).copied();
+                    let taken_back = place.replaced().chain(place.standing.iter().copied()).find_map(fate_of);
+                    place.takes_back = taken_back;
                     let superseded = place.replaced().find_map(|id| replaced.get(&id)?.first()).copied();
                     if let Some(drop) = superseded {
                         place.succeed(&drop.place, drop.edit.fate != Fate::Open);
@@ -117,7 +150,7 @@ impl Advance<'_> {
             let net = nets.get(&*edit.symbol).filter(|_| loss.commit != commit)?;
             let restored = match held_anew.contains(&edit.symbol) {
                 true => Fate::Retired(Retirement::Replaced),
-                false => Fate::Waived { commit: loss.commit, basis: Basis::Fingerprint { is_ignored: false } },
+                false => Fate::Waived { commit: loss.commit, basis: Basis::Restored },
             };
             edit.places.iter().all(|place| place.is_restored_by(net)).then_some(restored)
         });

@@ -59,7 +59,8 @@ impl Advance<'_> {
         if is_catching_up && basis.is_none() {
             let sentences = self.earlier.len() + step.asks.len();
             let least = if sentences > SHORT_EDIT_SENTENCES { Certainty::Sure } else { Certainty::Likely };
-            earlier.retain(|request| request.certainty >= least || has_drifted);
+            let lacks_a_name = |request: &Request| self.changes.is_empty() && request.ask.missing_name(step.source).is_some();
+            earlier.retain(|request| request.certainty >= least || has_drifted || lacks_a_name(request));
             for request in earlier.iter_mut().filter(|request| request.certainty < least) {
                 Arc::make_mut(request).certainty = Certainty::Doubtful;
             }

@@ -60,14 +60,14 @@ pub fn merge(user: &Code, answer: &Code, wishes: Wishes<'_>) -> Merged {
     }
     for name in wishes.asks.iter().filter_map(|ask| ask.function_to_define()) {
         if !judge::has_name(merged.code.content(), name) {
-            merged.problems.push(Problem::Lacks(Gap { symbol: name.to_owned(), parameter: None }));
+            merged.problems.push(Problem::Lacks(Gap::of(name)));
         }
     }
     // Whatever the merge made of it, no edit may be gone that nobody gave up.
     let taken = Change::all(user.outline(), merged.code.outline());
     for drop in crate::ledger::drops(wishes.edits, &taken, wishes.asks).1 {
         let was_given_up = choices.outcomes.contains(&(drop.edit.symbol.clone(), Outcome::Retired));
-        if drop.edit.fate.is_listed() && !drop.is_asked_for && !was_given_up {
+        if drop.edit.fate.is_listed() && !drop.is_allowed() && !was_given_up {
             merged.problems.push(Problem::Clash(drop.edit.symbol.clone()));
         }
     }

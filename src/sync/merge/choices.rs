@@ -29,6 +29,8 @@ pub enum Outcome {
     PutBack,
     /// A request asked for a hand edit to go.
     Retired,
+    /// The model changed a lesser part of a hand edit, or moved it.
+    Reworked,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -52,6 +54,8 @@ pub struct Choices {
     pub banned: FxHashSet<usize>,
     /// Where the statements of the model start that only resemble a protected one.
     pub beside: FxHashSet<usize>,
+    /// Where the user's and the model's statements start that can neither be chosen between nor stand side by side.
+    pub clashing: [FxHashSet<usize>; 2],
     /// The symbols whose comments and docstrings a request is about.
     pub redocumented: FxHashSet<String>,
     /// The symbols that a request needs changed, but whose signature the model broke in doing so.
@@ -84,7 +88,7 @@ impl Choices {
 
         let mut choices = Self::default();
         for (at, change) in changes.iter().enumerate() {
-            let (asked, unasked): (Vec<_>, Vec<_>) = dropped[at].iter().partition(|drop| drop.is_asked_for);
+            let (asked, unasked): (Vec<_>, Vec<_>) = dropped[at].iter().partition(|drop| drop.is_allowed());
             let is_concerned = matching.is_explained[at] || wishes.asks.iter().any(|ask| ask.concerns(&change.symbol));
             let is_removal_asked_for = wishes.asks.iter().any(|ask| judge::asks_to_remove(ask, &change.old_symbol));
             let is_missing = change.extent == Extent::Removed || change.symbol != change.old_symbol;
@@ -113,6 +117,8 @@ impl Choices {
             } else if is_concerned || !is_one_piece || may_hold_the_answer(change, &unasked) {
                 choices.protect(&unasked);
                 choices.undo_moves(change, &unasked);
+                choices.protect_whole_hunks(change, &unasked, &asked);
+                choices.find_clashes(change, &unasked);
                 choices.protected.extend(
                     change
                         .removed()
@@ -206,6 +212,35 @@ impl Choices {
         self.banned.extend(new().filter(|new| moved.contains(&new.form)).map(|new| new.bytes.start));
     }
 
+    /// Once the model has reverted an edit, each hunk that only takes more of it back is the user's too.
+    fn protect_whole_hunks(&mut self, change: &Change, unasked: &[&Drop<'_>], asked: &[&Drop<'_>]) {
+        let given_up: FxHashSet<usize> = asked.iter().flat_map(|drop| &drop.pairs).map(|(hunk, _)| *hunk).collect();
+        let reverts = unasked.iter().filter(|drop| matches!(drop.how, How::Reverted { .. }));
+        let mut edits: Vec<&Arc<HandEdit>> = reverts.map(|drop| &drop.edit).collect();
+        edits.dedup_by(|left, right| Arc::ptr_eq(left, right));
+        for (at, hunk) in change.hunks.iter().enumerate() {
+            if !given_up.contains(&at) && edits.iter().any(|edit| edit.is_undone_by(hunk)) {
+                self.protected.extend(hunk.removed().map(|old| old.bytes.start));
+                self.banned.extend(hunk.added().map(|new| new.bytes.start));
+            }
+        }
+    }
+
+    /// A statement that an edit corrected cannot be put back once the model has done that work in another way.
+    fn find_clashes(&mut self, change: &Change, drops: &[&Drop<'_>]) {
+        let corrections = drops.iter().filter(|drop| drop.how == How::Reworked && drop.place.replaced().next().is_some());
+        let vanished = corrections.flat_map(|drop| &drop.pairs).filter(|(_, pair)| pair.new.is_none());
+        let hunks: FxHashSet<usize> = vanished.map(|(hunk, _)| *hunk).collect();
+        for hunk in hunks.into_iter().map(|at| &change.hunks[at]) {
+            let adds_more = hunk.inserted().any(|new| !self.banned.contains(&new.bytes.start));
+            let removes_more = hunk.deleted().any(|old| !self.protected.contains(&old.bytes.start));
+            if adds_more || removes_more {
+                self.clashing[0].extend(hunk.removed().map(|old| old.bytes.start));
+                self.clashing[1].extend(hunk.added().map(|new| new.bytes.start));
+            }
+        }
+    }
+
     fn note(&mut self, change: &Change, choice: Choice, asked: &[&Drop<'_>], unasked: &[&Drop<'_>]) {
         self.by_symbol.insert(change.old_symbol.clone(), choice);
         if change.symbol != change.old_symbol && choice != Choice::Users {
@@ -219,8 +254,8 @@ impl Choices {
         } else if choice == Choice::Users {
             note(Outcome::Kept);
         }
-        if choice != Choice::Users && is_listed(asked) {
-            note(Outcome::Retired);
+        for drop in asked.iter().filter(|drop| choice != Choice::Users && drop.edit.fate.is_listed()) {
+            note(if drop.is_asked_for { Outcome::Retired } else { Outcome::Reworked });
         }
     }
 }
@@ -272,7 +307,10 @@ fn unasked_damage(old: &Part, new: &Part, asks: &[&Ask], is_concerned: bool) -> 
         }
     }
     let is_added = |parameter: &&Parameter| find(before, &parameter.name).is_none();
-    if after.iter().filter(is_added).any(|parameter| !parameter.is_optional && !is_asked_for(&parameter.name)) {
+    // A decorator can supply an argument, as those of a command line do.
+    let decorators = |part: &Part| part.code().take_while(|statement| statement.role != Role::Header).count();
+    let is_supplied = is_concerned && decorators(new) > decorators(old);
+    if !is_supplied && after.iter().filter(is_added).any(|parameter| !parameter.is_optional && !is_asked_for(&parameter.name)) {
         return Some(Damage::Parameters);
     }
     // The user's signature cannot stand for one that has a further parameter.

@@ -219,16 +219,16 @@ impl<'a> Composer<'a> {
                     depth_of(next) > depth_of(part) || depth_of(next) == depth_of(part) && is_closer(next)
                 };
                 let is_in_kept_class = holder_of[at].is_some_and(|holder| stays[holder]);
-                // Code that stays may need an import that the model has added.
-                let is_new_import = |next: usize| {
-                    models[next].kind == Kind::Import
+                // Code that stays may need an import that the model has added, and constants go before functions.
+                let goes_first = |next: usize| {
+                    (models[next].kind == Kind::Import || models[next].kind == Kind::Constant && part.kind == Kind::Function)
                         && twins[next].is_none()
                         && part.code().next().is_some()
                         && part.kind != Kind::Import
                 };
                 while !is_in_kept_class
                     && position < models.len()
-                    && (is_inside(&models[position]) || is_new_import(position))
+                    && (is_inside(&models[position]) || goes_first(position))
                 {
                     position += 1;
                 }
@@ -273,7 +273,7 @@ impl<'a> Composer<'a> {
             Some(_) if !is_contested && (is_unmixable || is_redocumented) => return self.whole(self.model, model_part),
             Some(choice) => choice != Choice::ByStatement { is_needed: false },
         };
-        let merged = Merge { user: self.user, model: self.model, user_part, model_part, choices: self.choices }.write();
+        let merged = Merge { user: self.user, model: self.model, user_part, model_part, choices: self.choices, is_contested }.write();
         let has_markers = merged.text.lines().any(|line| line == super::statements::MARKERS[0]);
         match merged.has_clash || is_unmixable {
             false => merged,

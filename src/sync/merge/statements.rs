@@ -42,6 +42,8 @@ pub struct Merge<'a> {
     pub user_part: usize,
     pub model_part: usize,
     pub choices: &'a Choices,
+    /// The model dropped a hand edit here, so its docstring may describe the code without it.
+    pub is_contested: bool,
 }
 
 /// The statements of a part without its docstrings, each with its index.
@@ -108,7 +110,7 @@ impl Merge<'_> {
             }
         }
         self.write_clash(&clash, &mut written);
-        written.has_clash |= self.uses_a_vanished_name(&items);
+        written.has_clash |= self.uses_a_vanished_name(&items) || self.has_unreachable_code(&items);
         written
     }
 
@@ -139,7 +141,7 @@ impl Merge<'_> {
             done = (old.end, new.end);
         }
 
-        let Choices { protected, banned, beside, .. } = self.choices;
+        let Choices { protected, banned, beside, clashing, .. } = self.choices;
         let mut items = Vec::new();
         for (user, model) in aligned {
             let is_protected = user.is_some_and(|at| protected.contains(&users[at].bytes.start));
@@ -151,11 +153,14 @@ impl Merge<'_> {
                 side: Side::Model,
                 depth: 0,
             };
-            if is_protected && !is_same && model.is_some_and(|at| beside.contains(&models[at].bytes.start)) {
+            let is_clashing = user.is_some_and(|at| clashing[0].contains(&users[at].bytes.start))
+                || model.is_some_and(|at| clashing[1].contains(&models[at].bytes.start));
+            if is_protected && !is_same && !is_clashing && model.is_some_and(|at| beside.contains(&models[at].bytes.start)) {
                 items.push(Item { user: None, ..item });
                 item.model = None;
             }
             item.side = match () {
+                () if is_clashing => Side::Clash,
                 () if is_same && !is_protected => Side::Either,
                 () if is_same || is_banned || is_protected && item.model.is_none() => Side::User,
                 () if is_protected => Side::Clash,
@@ -271,10 +276,27 @@ impl Merge<'_> {
             Some((words.concat(), sheet.written_for(rows, self.user, deeper)))
         };
         match (follows(self.user, self.user_part, item.user), follows(self.model, self.model_part, item.model)) {
-            (Some((old, _)), Some((new, text))) if old != new => text,
+            (Some((old, _)), Some((new, text))) if old != new && !self.is_contested => text,
             (Some((_, text)), _) | (None, Some((_, text))) => text,
             (None, None) => String::new(),
         }
+    }
+
+    /// Whether one side's statement follows the other's `return`, so that it would never run.
+    fn has_unreachable_code(&self, items: &[Item]) -> bool {
+        let kept: Vec<&Item> = items.iter().filter(|item| !is_left_out(item)).collect();
+        let statement = |item: &Item| match item.side {
+            Side::Model => item.model.map(|at| self.models(at)),
+            _ => item.user.map(|at| self.users(at)),
+        };
+        kept.windows(2).any(|pair| {
+            let first_word = statement(pair[0]).and_then(|statement| statement.tokens().next());
+            let leaves = matches!(first_word, Some("return" | "raise" | "throw" | "continue" | "break"));
+            let is_code = statement(pair[1]).is_some_and(|next| next.role == Role::Code);
+            let is_mixed = [pair[0].side, pair[1].side].contains(&Side::User) && pair[0].side != pair[1].side;
+            let were_neighbours = pair[0].user.is_some_and(|at| pair[1].user == Some(at + 1));
+            leaves && is_code && is_mixed && !were_neighbours && pair[0].depth == pair[1].depth
+        })
     }
 
     /// Whether a statement that is put back uses a variable that the model has renamed or removed.
