@@ -109,7 +109,8 @@ impl Taking<'_> {
         let is_whole = self.past.reach() == Reach::Whole;
         let empty = versions.code(None, file)?;
         let is_revert = self.point.commit.is_revert;
-        let mut step = Step { has_trailer, is_revert, stamp, ..Step::new(self.point.at.commit, to.prompt, to.code, &empty) };
+        let mut step =
+            Step { has_trailer, is_revert, stamp, ..Step::new(self.point.at.commit, to.prompt, to.code, &empty) };
 
         // Only the ledger knows whether missing code ever existed. A walk through all of history needs it in any case.
         let lacks_code = from.code.is_none() && self.before.is_some() || to.code.is_none();

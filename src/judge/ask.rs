@@ -17,6 +17,8 @@ pub struct Ask {
     pub(super) sentence: Weighted,
     /// The names from code that it brings into the prompt.
     pub(super) new_names: Vec<Word>,
+    /// Its topic is such a name.
+    has_new_topic: bool,
 }
 
 /// Sorted by term.
@@ -74,6 +76,7 @@ impl Ask {
                 removed: weigh(words::surplus(&removed, &added), 1),
                 sentence: weigh(words::terms([joined(&edit.words).as_str()]), u32::from(edit.manner != Manner::Added)),
                 new_names: edit.added.iter().filter(is_new_name).cloned().collect(),
+                has_new_topic: edit.topic.as_ref().is_some_and(|topic| is_new_name(&topic)),
                 edit,
             });
         }
@@ -114,7 +117,8 @@ impl Ask {
         let is_missing = |piece: &str| !has_name(code.content(), piece);
         // What stands before a dot may be a module or any variable, unless it is spelled like a name of its own.
         let has_missing_holder = |name: &Word| {
-            name.is_call && source::holder_of(&name.text).is_some_and(|holder| holder.contains('_') && is_missing(holder))
+            name.is_call
+                && source::holder_of(&name.text).is_some_and(|holder| holder.contains('_') && is_missing(holder))
         };
         self.new_names.iter().find(|name| is_missing(source::leaf_of(&name.text)) || has_missing_holder(name))
     }
@@ -173,13 +177,29 @@ impl Ask {
     }
 
     /// Whether it is about comments or docstrings, which no form shows.
-    pub fn is_about_comments(&self) -> bool {
+    pub fn is_about_comments(&self, code: &Code) -> bool {
         let is_topic = |word: &Word| {
             let word = word.text.to_lowercase();
+            let stem = word.trim_end_matches("ation").trim_end_matches('s');
+            // A program that posts comments or reads documents has the word itself.
+            let is_about_remarks = || self.edit.words.len() <= 16 && !speaks_of(code, stem);
             ["docstring", "jsdoc", "javadoc", "rustdoc", "godoc"].iter().any(|topic| word.starts_with(topic))
-                || matches!(word.as_str(), "comment" | "comments" | "document" | "documentation")
-                    && self.edit.words.len() <= 16
+                || matches!(stem, "comment" | "document") && is_about_remarks()
         };
         self.edit.added.iter().chain(&self.edit.removed).any(is_topic)
     }
+
+    /// Whether it is about something that is new to the prompt and that the code has already.
+    pub(super) fn introduces_present_code(&self, code: &Code) -> bool {
+        let is_present = |topic: &Word| has_name(code.content(), source::leaf_of(&topic.text));
+        self.has_new_topic && self.edit.topic.as_ref().is_some_and(is_present)
+    }
+}
+
+/// Whether a statement, as against a comment or a docstring, has this word in a name or a string.
+fn speaks_of(code: &Code, word: &str) -> bool {
+    let has_word = |text: &str| text.to_lowercase().contains(word);
+    code.with_excerpt(has_word, |outline| {
+        outline.parts.iter().flat_map(|part| part.code()).any(|statement| has_word(&statement.tokens))
+    })
 }

@@ -93,7 +93,8 @@ fn weigh(ask: &Ask, code: &Code, lines_of: &FxHashMap<Term, Vec<u32>>) -> Weighi
     };
     // Prose names tests, examples and other modules too, so more of it must be new to the code.
     let stands_out = is_unmet == Certainty::Sure && has_added < 0.25 && !ask.edit.is_in_long_passage;
-    Weighing { is_unmet, is_request: if is_prose && !stands_out { Certainty::Doubtful } else { is_unmet } }
+    let may_describe = is_prose && !stands_out || ask.introduces_present_code(code);
+    Weighing { is_unmet, is_request: if may_describe { Certainty::Doubtful } else { is_unmet } }
 }
 
 /// The share of a sentence's weight that a text lacks.

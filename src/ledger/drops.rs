@@ -38,8 +38,9 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
     let by_symbol: FxHashMap<&str, usize> =
         changes.iter().enumerate().map(|(at, change)| (&*change.old_symbol, at)).collect();
     let callers = callers(changes);
-    let gone_from_file =
-        LazyCell::new(|| place::counted(place::surplus(changes.iter().flat_map(Change::removed), changes.iter().flat_map(Change::added))));
+    let gone_from_file = LazyCell::new(|| {
+        place::counted(place::surplus(changes.iter().flat_map(Change::removed), changes.iter().flat_map(Change::added)))
+    });
     let (mut left, mut dropped) = (Vec::with_capacity(edits.len()), Vec::new());
     for edit in edits {
         let Some(&at) = by_symbol.get(&*edit.symbol).filter(|_| edit.fate.is_standing()) else {

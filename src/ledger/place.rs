@@ -77,7 +77,10 @@ impl<'a> Net<'a> {
 }
 
 /// The marks that `more` has beyond those of `fewer`, each as often as it does.
-pub(super) fn surplus<'a>(more: impl Iterator<Item = &'a Statement>, fewer: impl Iterator<Item = &'a Statement>) -> Vec<u32> {
+pub(super) fn surplus<'a>(
+    more: impl Iterator<Item = &'a Statement>,
+    fewer: impl Iterator<Item = &'a Statement>,
+) -> Vec<u32> {
     let mut marks: Vec<u32> = more.flat_map(Statement::marks).collect();
     let mut spare = counted(fewer.flat_map(Statement::marks));
     marks.retain(|mark| !take(&mut spare, *mark));
@@ -314,7 +317,12 @@ impl Place {
         self.held_by(gone, other.added(), 0.5)
     }
 
-    fn held_by<'a>(&self, gone: &[Located<'_>], candidates: impl Iterator<Item = &'a Statement>, least_share: f32) -> Option<Vec<u64>> {
+    fn held_by<'a>(
+        &self,
+        gone: &[Located<'_>],
+        candidates: impl Iterator<Item = &'a Statement>,
+        least_share: f32,
+    ) -> Option<Vec<u64>> {
         let own: FxHashSet<u32> = self.added.iter().copied().collect();
         let forms: FxHashSet<u64> = gone.iter().filter_map(|(_, pair)| Some(pair.old.as_ref()?.form)).collect();
         let holds_it = |statement: &&Statement| {

@@ -245,7 +245,9 @@ impl Fingerprint {
             };
         // Where a tag leads can depend on the symlink through which pdd was given the prompt.
         let as_listed = || hashed.with_listed(snapshot, root, self.include_deps.as_ref()?);
-        Ok(hashed.matches(expected) || as_listed().is_some_and(|form| form.matches(expected)) || hashed.checked_out(snapshot, prompt)?.is_some_and(|form| form.matches(expected)))
+        Ok(hashed.matches(expected)
+            || as_listed().is_some_and(|form| form.matches(expected))
+            || hashed.checked_out(snapshot, prompt)?.is_some_and(|form| form.matches(expected)))
     }
 
     pub fn matches_includes(&self, snapshot: Snapshot<'_>, root: &str) -> Result<bool> {

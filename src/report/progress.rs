@@ -16,7 +16,9 @@ fn problem(problem: &Problem) -> String {
     match problem {
         Problem::DoesNotParse { line } => format!("it does not parse at line {line}, or is cut off"),
         Problem::Lacks(Gap { symbol, parameter: None, .. }) => format!("it lacks {symbol}"),
-        Problem::Lacks(Gap { symbol, parameter: Some(name), .. }) => format!("it lacks the parameter {name} of {symbol}"),
+        Problem::Lacks(Gap { symbol, parameter: Some(name), .. }) => {
+            format!("it lacks the parameter {name} of {symbol}")
+        }
         Problem::BreaksSignature(symbol) => format!("it changes the parameters of {symbol} unasked"),
         Problem::Refused => "pdd turned it down".to_owned(),
         Problem::Clash(symbol) => format!("it rewrites a hand edit to {}", name(symbol)),

@@ -31,6 +31,8 @@ pub struct PromptEdit {
     pub removed: Vec<Word>,
     /// The names that it, or the item or heading that it sits under, gives to what it is about.
     pub subjects: Vec<Word>,
+    /// The word that it starts with, or the item or line that it continues.
+    pub topic: Option<Word>,
     /// It is one sentence of a long item or passage, and not a line of its own.
     pub is_in_long_passage: bool,
 }
@@ -57,6 +59,7 @@ impl PromptEdit {
 struct Found {
     sentence: Sentence,
     subjects: Vec<Word>,
+    topic: Option<Word>,
     /// A hash of the block that holds its own.
     holder: u64,
     is_in_long_passage: bool,
@@ -181,7 +184,7 @@ fn read(document: &Document, block: usize) -> Vec<Found> {
         }
         let shares_a_line = sentence.runs_on || runs_on.get(at + 1) == Some(&true);
         let is_in_long_passage = is_long && (style != Style::Paragraph || shares_a_line);
-        found.push(Found { sentence, subjects, holder, is_in_long_passage });
+        found.push(Found { sentence, subjects, topic: lead.first().cloned(), holder, is_in_long_passage });
     }
     found
 }
@@ -195,6 +198,7 @@ fn whole(found: &Found) -> PromptEdit {
         added: found.sentence.words.clone(),
         removed: Vec::new(),
         subjects: found.subjects.clone(),
+        topic: found.topic.clone(),
         is_in_long_passage: found.is_in_long_passage,
     }
 }
@@ -324,7 +328,13 @@ fn declarations(old: &str, new: &str) -> Vec<PromptEdit> {
     };
     let as_edit = |declared: &interface::Declared| {
         let name = Word { text: declared.name.clone(), is_quoted: true, is_call: true };
-        whole(&Found { sentence: as_sentence(declared), subjects: vec![name], holder: 0, is_in_long_passage: false })
+        whole(&Found {
+            sentence: as_sentence(declared),
+            subjects: vec![name],
+            topic: None,
+            holder: 0,
+            is_in_long_passage: false,
+        })
     };
     let earlier: FxHashMap<&str, _> = old.iter().map(|declared| (declared.name.as_str(), declared)).collect();
     let mut edits = Vec::new();

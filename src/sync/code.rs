@@ -13,7 +13,7 @@ use super::unit_sync::{UnitSync, assess};
 use crate::engine::{Assessment, Comparison, Versions};
 use crate::error::{Error, Result};
 use crate::id::Id;
-use crate::judge::{Ask, Certainty};
+use crate::judge::{self, Ask, Certainty};
 use crate::ledger::{self, Fate, Guard, HandEdit};
 use crate::path;
 use crate::source::interface::{self, Gap};
@@ -124,7 +124,11 @@ impl UnitSync<'_> {
                 );
                 task.earlier_prompt.push_str(&briefing::inert(&change));
                 if matches!(path::extension(file), "md" | "txt" | "prompt" | "rst") {
-                    task.asks.extend(Ask::between(&old.content, &new.content));
+                    // A shared document is no order to strip this file's comments.
+                    let strips_comments = |ask: &Ask| judge::takes_away(ask) && ask.is_about_comments(&self.code(""));
+                    task.asks.extend(
+                        Ask::between(&old.content, &new.content).into_iter().filter(|ask| !strips_comments(ask)),
+                    );
                 }
             }
         }

@@ -55,7 +55,10 @@ impl Range {
             .sync
             .is_some_and(|sync| sync.basis != Basis::Agreed && self.commits.contains(&sync.commit));
         let is_dropped = |edit: &&Arc<HandEdit>| {
-            matches!(edit.fate, Fate::Lost(_) | Fate::Retired(Retirement::Reverted | Retirement::Undone | Retirement::Accepted(_)))
+            matches!(
+                edit.fate,
+                Fate::Lost(_) | Fate::Retired(Retirement::Reverted | Retirement::Undone | Retirement::Accepted(_))
+            )
         };
         let in_the_net_change = facts.squashed.iter().flat_map(|squashed| &squashed.ledger.edits);
         let dropped: FxHashSet<_> = in_the_net_change.filter(is_dropped).map(|edit| edit.identity()).collect();

@@ -292,3 +292,56 @@ fn the_usual_commands_come_from_the_projects_manifest() {
         project.append(&prompt, "Sell apples.\n").run("sync --dry-run shop").exits(0).says(command);
     }
 }
+
+#[test]
+fn a_request_for_docstrings_keeps_the_comments_that_are_there() {
+    let project = starting_with(CODE_TEXT.replace("    return a / b", "    # True division.\n    return (a / b)"));
+    let documented = |code: &str| code.replace("divide(a, b):\n", "divide(a, b):\n    \"\"\"The quotient.\"\"\"\n");
+    let expected = documented(&project.read(CODE));
+    project.append(PROMPT, "\nGive each function a docstring.\n").answers(&documented(CODE_TEXT)).syncs("calc");
+    assert_eq!(project.read(CODE), expected);
+}
+
+#[test]
+fn a_request_about_the_comments_that_a_program_posts_strips_none_from_its_code() {
+    let own = format!("{CODE_TEXT}\n\ndef report(text):\n    # Never twice.\n    post_comment(text)\n");
+    let project = starting_with(&own);
+    project.ask_for_negate().append(PROMPT, "\nDo not post empty comments.\n");
+    project.answers(&(own.replace("    # Never twice.\n", "") + NEGATE)).syncs("calc");
+    assert_eq!(project.read(CODE), own + NEGATE);
+}
+
+#[test]
+fn a_corrected_statement_is_never_left_beside_its_replacement() {
+    let project = calc();
+    project.replace(CODE, "return a / b", "return a / max(b, 1)").commit("Fix");
+    let own = project.read(CODE);
+    project.replace(PROMPT, "the quotient.", "the quotient, as a Fraction.");
+    let rewritten = CODE_TEXT
+        .replace("return a / b", "import fractions\n    return fractions.Fraction(numerator=a).__truediv__(b)");
+    project.answers(&rewritten).run("sync calc").exits(1).says("rewrites a hand edit to divide");
+    assert_eq!(project.read(CODE), own);
+}
+
+#[test]
+fn a_request_may_rework_a_lesser_part_of_a_large_accepted_edit() {
+    let steps: String = (0..10).map(|step| format!("    audit_{step}(a, \"step{step}\")\n")).collect();
+    let project = calc();
+    project.replace(CODE, "    return a / b", &format!("{steps}    return a / b")).commit("Audit\n\nPDD-Sync: calc");
+    project.replace(PROMPT, "the quotient.", "the quotient, as an int.");
+    let answer = project.read(CODE).replace("    audit_3(a, \"step3\")\n", "").replace("a / b", "int(a / b)");
+    project.answers(&answer).syncs("calc").says("took changes to a lesser part of 1 hand edit: divide");
+    assert_eq!(project.read(CODE), answer);
+    project.commit("Sync");
+    project.run("check --base HEAD~1 --fail-on drift").exits(0);
+}
+
+#[test]
+fn an_edit_that_was_taken_back_does_not_return() {
+    let project = calc();
+    project.hotfix().commit("Fix");
+    let with_fix = project.read(CODE);
+    project.drop_hotfix().commit("Think again");
+    project.ask_for_negate().answers(&(with_fix + NEGATE)).syncs("calc");
+    assert_eq!(project.read(CODE), format!("{CODE_TEXT}{NEGATE}"));
+}

@@ -137,3 +137,77 @@ fn check_all_opens_with_counts_and_keeps_the_rest_behind_a_flag() {
     let long = project.run("check --all --verbose").stdout;
     assert!((0..60).all(|number| long.contains(&format!("part{number}_go"))), "{long}");
 }
+
+const LONG_PROSE: &str = "\nThe callers of this module pass along whatever their own users typed, and so every function \
+    should be ready for odd input and should raise TypeError unless the arguments are numeric.\n";
+
+#[test]
+fn reverting_a_commit_that_edited_both_files_loses_nothing() {
+    let project = Project::calc();
+    project.ask_for_validation().implement_validation().hotfix().commit("Validate, and survive zero");
+    project.git("revert --no-commit HEAD");
+    project.run("check --staged --fail-on drift").exits(0);
+    project.git("revert --continue --no-edit");
+    project.run("check --base HEAD~1 --fail-on drift").exits(0);
+}
+
+#[test]
+fn putting_a_wiped_out_fix_back_in_a_co_edit_wipes_nothing_out() {
+    let project = Project::calc();
+    project.hotfix().commit("Fix\n\nPDD-Sync: calc");
+    project.ask_for_validation().implement_validation().drop_hotfix().commits_as("overwritten");
+    project.append(PROMPT, "\nnegate(a) returns the negation.\n").append(CODE, "\n\ndef negate(a):\n    return -a\n");
+    project.hotfix().run("check").exits(0);
+}
+
+#[test]
+fn a_fix_stays_protected_when_the_condition_above_it_changes() {
+    let project = Project::repository();
+    project.write_calc().replace(CODE, "    return a / b", "    if b:\n        return a / b").commit("Add");
+    project.replace(CODE, "a / b", "a // b").commit("Round down");
+    project.replace(CODE, "if b:", "if b != 0:").commit("Be plain");
+    project.ask_for_validation().implement_validation().replace(CODE, "a // b", "a / b").commits_as("overwritten");
+}
+
+#[test]
+fn an_edit_beside_long_prose_makes_drift_but_no_conflict() {
+    let project = Project::calc();
+    project.ask_for_validation().append(PROMPT, LONG_PROSE).implement_validation().hotfix().commits_as("code_ahead");
+    project.append(PROMPT, "\nnegate(a) returns the negation.\n").run("check").exits(0).says("code_ahead");
+}
+
+#[test]
+fn an_item_that_introduces_present_code_makes_no_conflict() {
+    for (name, status) in [("max_digits", "code_ahead"), ("min_digits", "diverged")] {
+        let project = Project::repository();
+        project.write_calc().append(CODE, "\n\nmax_digits = 9\n").commit("Add");
+        project.hotfix().commit("Fix");
+        project
+            .append(PROMPT, &format!("\n- max_digits: the width of the display. It follows `{name}` in old_models.\n"));
+        project.replace(PROMPT, "- max_digits", &format!("- {name}"));
+        assert_eq!(project.status("--all"), status);
+    }
+}
+
+#[test]
+fn a_declaration_that_may_misname_a_parameter_makes_no_conflict() {
+    for (signature, status) in [("(a, divisor)", "code_ahead"), ("(a, b, places)", "diverged")] {
+        let project = Project::calc();
+        project.replace(CODE, "a + b", "b + a").commit("Fix");
+        project.write(PROMPT, interface(signature) + PROMPT_TEXT);
+        assert_eq!(project.status("--all"), status);
+    }
+}
+
+#[test]
+fn a_fingerprint_matches_through_the_includes_that_it_lists() {
+    let project = Project::calc();
+    project.write("notes/style.md", "Be brief.\n").append(PROMPT, "<include optional>../../notes/style.md</include>\n");
+    project.hotfix().append(PROMPT, "\nnegate(a) returns the negation.\n").stamp("generate");
+    let mut fingerprint: serde_json::Value = serde_json::from_str(&project.read(FINGERPRINT)).unwrap();
+    fingerprint["prompt_hash"] = crate::support::sha256(project.read(PROMPT) + "Be brief.\n").into();
+    fingerprint["include_deps"]["notes/style.md"] = crate::support::sha256("Be brief.\n").into();
+    project.write(FINGERPRINT, fingerprint.to_string()).commit("Generate");
+    assert_eq!(project.unit("--all")["sync_point"]["commit"], project.id("HEAD"));
+    project.run("check --all").omits("negate").omits("prompt_ahead");
+}

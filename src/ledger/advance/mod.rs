@@ -249,7 +249,10 @@ impl<'a> Advance<'a> {
     }
 
     fn author(&self, asks: &[&Ask]) -> Author {
-        let is_checked = matches!(self.step.stamp.as_ref().and_then(Stamp::writer), Some(Writer::Check { .. } | Writer::Passive { .. }));
+        let is_checked = matches!(
+            self.step.stamp.as_ref().and_then(Stamp::writer),
+            Some(Writer::Check { .. } | Writer::Passive { .. })
+        );
         if self.step.arrival == Some(Arrival::CodeIsBack) {
             Author::Model
         } else if !self.is_generation {

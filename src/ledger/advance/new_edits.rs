@@ -52,9 +52,7 @@ impl Advance<'_> {
         let step = self.step;
         let undoing = Undoing::new(dropped, &self.ledger, step.commit);
         let mut replaced: FxHashMap<u64, Vec<&Drop<'_>>> = FxHashMap::default();
-        for drop in
-            dropped.iter().filter(|drop| !matches!(drop.how, How::Reverted { .. }))
-        {
+        for drop in dropped.iter().filter(|drop| !matches!(drop.how, How::Reverted { .. })) {
             drop.place.standing.iter().for_each(|id| replaced.entry(*id).or_default().push(drop));
         }
         let is_vouched_for = matches!(step.stamp, Some(Stamp::Matches { .. } | Stamp::Accepted { .. }))

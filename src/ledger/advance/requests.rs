@@ -10,7 +10,8 @@ use crate::source::Manner;
 impl Advance<'_> {
     pub(super) fn update_requests(&mut self, basis: Option<Basis>, is_recording: &[bool]) {
         let step = self.step;
-        let is_met = |at: usize, ask: &Ask| self.matching.is_met[at] || step.edits_text && ask.is_about_comments();
+        let is_met =
+            |at: usize, ask: &Ask| self.matching.is_met[at] || step.edits_text && ask.is_about_comments(step.source);
         let mut earlier: Vec<Arc<Request>> = Vec::new();
         for (at, request) in self.earlier.iter().enumerate() {
             earlier.extend((!is_met(at, &request.ask)).then(|| request.clone()));
@@ -59,7 +60,8 @@ impl Advance<'_> {
         if is_catching_up && basis.is_none() {
             let sentences = self.earlier.len() + step.asks.len();
             let least = if sentences > SHORT_EDIT_SENTENCES { Certainty::Sure } else { Certainty::Likely };
-            let lacks_a_name = |request: &Request| self.changes.is_empty() && request.ask.missing_name(step.source).is_some();
+            let lacks_a_name =
+                |request: &Request| self.changes.is_empty() && request.ask.missing_name(step.source).is_some();
             earlier.retain(|request| request.certainty >= least || has_drifted || lacks_a_name(request));
             for request in earlier.iter_mut().filter(|request| request.certainty < least) {
                 Arc::make_mut(request).certainty = Certainty::Doubtful;

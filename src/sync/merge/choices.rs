@@ -43,6 +43,13 @@ pub enum Choice {
     },
 }
 
+/// What a request wants of a symbol's comments and docstrings.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Remarks {
+    Added,
+    Removed,
+}
+
 #[derive(Default)]
 pub struct Choices {
     /// By the symbol's name in the user's file, and also in the answer. One that is not listed has the same form in both.
@@ -57,7 +64,7 @@ pub struct Choices {
     /// Where the user's and the model's statements start that can neither be chosen between nor stand side by side.
     pub clashing: [FxHashSet<usize>; 2],
     /// The symbols whose comments and docstrings a request is about.
-    pub redocumented: FxHashSet<String>,
+    pub redocumented: FxHashMap<String, Remarks>,
     /// The symbols that a request needs changed, but whose signature the model broke in doing so.
     pub broken: Vec<String>,
     pub outcomes: Vec<(String, Outcome)>,
@@ -145,14 +152,17 @@ impl Choices {
                 *choice = Choice::ByStatement { is_needed: true };
             }
         }
-        for ask in wishes.asks.iter().filter(|ask| ask.is_about_comments()) {
+        for ask in wishes.asks.iter().filter(|ask| ask.is_about_comments(user)) {
             let named: Vec<&str> = old_parts.keys().copied().filter(|symbol| ask.concerns(symbol)).collect();
             let symbols = if named.is_empty() { new_parts.keys().copied().collect() } else { named };
+            let wanted = if judge::takes_away(ask) { Remarks::Removed } else { Remarks::Added };
             let is_redocumented = |symbol: &&str| {
                 let [old, new] = [&old_parts, &new_parts].map(|parts| remarks(parts.get(symbol).copied()));
-                if judge::takes_away(ask) { old != new } else { !new.is_subset(&old) }
+                if wanted == Remarks::Removed { old != new } else { !new.is_subset(&old) }
             };
-            choices.redocumented.extend(symbols.into_iter().filter(is_redocumented).map(str::to_owned));
+            choices
+                .redocumented
+                .extend(symbols.into_iter().filter(is_redocumented).map(|symbol| (symbol.to_owned(), wanted)));
         }
         choices
     }
@@ -228,7 +238,8 @@ impl Choices {
 
     /// A statement that an edit corrected cannot be put back once the model has done that work in another way.
     fn find_clashes(&mut self, change: &Change, drops: &[&Drop<'_>]) {
-        let corrections = drops.iter().filter(|drop| drop.how == How::Reworked && drop.place.replaced().next().is_some());
+        let corrections =
+            drops.iter().filter(|drop| drop.how == How::Reworked && drop.place.replaced().next().is_some());
         let vanished = corrections.flat_map(|drop| &drop.pairs).filter(|(_, pair)| pair.new.is_none());
         let hunks: FxHashSet<usize> = vanished.map(|(hunk, _)| *hunk).collect();
         for hunk in hunks.into_iter().map(|at| &change.hunks[at]) {
@@ -310,7 +321,9 @@ fn unasked_damage(old: &Part, new: &Part, asks: &[&Ask], is_concerned: bool) -> 
     // A decorator can supply an argument, as those of a command line do.
     let decorators = |part: &Part| part.code().take_while(|statement| statement.role != Role::Header).count();
     let is_supplied = is_concerned && decorators(new) > decorators(old);
-    if !is_supplied && after.iter().filter(is_added).any(|parameter| !parameter.is_optional && !is_asked_for(&parameter.name)) {
+    if !is_supplied
+        && after.iter().filter(is_added).any(|parameter| !parameter.is_optional && !is_asked_for(&parameter.name))
+    {
         return Some(Damage::Parameters);
     }
     // The user's signature cannot stand for one that has a further parameter.

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::choices::{Choice, Choices};
+use super::choices::{Choice, Choices, Remarks};
 use super::sheet::Sheet;
 use super::statements::{Merge, Written, conflict, end_line};
 use crate::source::diff::{self, Replacement};
@@ -162,7 +162,7 @@ impl<'a> Composer<'a> {
             let is_in_new_class = part.kind == Kind::Class && choice.is_some();
             return is_in_new_class
                 || self.user.content.trim().is_empty()
-                || self.choices.redocumented.contains(&part.symbol);
+                || self.choices.redocumented.contains_key(&part.symbol);
         };
         if part.kind == Kind::Import {
             return part.imports.iter().any(|import| self.is_new(import));
@@ -221,7 +221,8 @@ impl<'a> Composer<'a> {
                 let is_in_kept_class = holder_of[at].is_some_and(|holder| stays[holder]);
                 // Code that stays may need an import that the model has added, and constants go before functions.
                 let goes_first = |next: usize| {
-                    (models[next].kind == Kind::Import || models[next].kind == Kind::Constant && part.kind == Kind::Function)
+                    (models[next].kind == Kind::Import
+                        || models[next].kind == Kind::Constant && part.kind == Kind::Function)
                         && twins[next].is_none()
                         && part.code().next().is_some()
                         && part.kind != Kind::Import
@@ -261,19 +262,25 @@ impl<'a> Composer<'a> {
         };
         let (users, models) = (&self.users()[user_part], &self.models()[model_part]);
         let choice = self.choice(&users.symbol).filter(|_| users.form() != models.form());
-        let is_redocumented = self.choices.redocumented.contains(&users.symbol);
+        let remarks = self.choices.redocumented.get(&users.symbol).copied();
+        let replaces_remarks = remarks == Some(Remarks::Removed) || remarks.is_some() && users.code().next().is_none();
         let is_unmixable = self.unmixable.contains(top_level(&models.symbol));
         let is_contested = users.code().any(|statement| self.choices.protected.contains(&statement.bytes.start))
             || models.code().any(|statement| self.choices.banned.contains(&statement.bytes.start));
         let is_needed = match choice {
-            None if is_redocumented || is_unmixable && models.kind == Kind::Class => {
+            None if replaces_remarks || is_unmixable && models.kind == Kind::Class => {
                 return self.whole(self.model, model_part);
             }
+            None if remarks.is_some() => false,
             None | Some(Choice::Users) => return self.whole(self.user, user_part),
-            Some(_) if !is_contested && (is_unmixable || is_redocumented) => return self.whole(self.model, model_part),
+            Some(_) if !is_contested && (is_unmixable || replaces_remarks) => {
+                return self.whole(self.model, model_part);
+            }
             Some(choice) => choice != Choice::ByStatement { is_needed: false },
         };
-        let merged = Merge { user: self.user, model: self.model, user_part, model_part, choices: self.choices, is_contested }.write();
+        let merged =
+            Merge { user: self.user, model: self.model, user_part, model_part, choices: self.choices, is_contested }
+                .write();
         let has_markers = merged.text.lines().any(|line| line == super::statements::MARKERS[0]);
         match merged.has_clash || is_unmixable {
             false => merged,

@@ -142,11 +142,14 @@ impl Merge<'_> {
         }
 
         let Choices { protected, banned, beside, clashing, .. } = self.choices;
+        let takes_comments = self.choices.redocumented.contains_key(&self.user.outline.parts[self.user_part].symbol);
         let mut items = Vec::new();
         for (user, model) in aligned {
             let is_protected = user.is_some_and(|at| protected.contains(&users[at].bytes.start));
             let is_banned = model.is_some_and(|at| banned.contains(&models[at].bytes.start));
             let is_same = user.zip(model).is_some_and(|(user, model)| users[user].form == models[model].form);
+            let has_new_comments = takes_comments
+                && user.zip(model).is_some_and(|(user, model)| !users[user].comments.contains(&models[model].comments));
             let mut item = Item {
                 user: user.map(|at| user_indices[at]),
                 model: model.map(|at| model_indices[at]),
@@ -155,12 +158,17 @@ impl Merge<'_> {
             };
             let is_clashing = user.is_some_and(|at| clashing[0].contains(&users[at].bytes.start))
                 || model.is_some_and(|at| clashing[1].contains(&models[at].bytes.start));
-            if is_protected && !is_same && !is_clashing && model.is_some_and(|at| beside.contains(&models[at].bytes.start)) {
+            if is_protected
+                && !is_same
+                && !is_clashing
+                && model.is_some_and(|at| beside.contains(&models[at].bytes.start))
+            {
                 items.push(Item { user: None, ..item });
                 item.model = None;
             }
             item.side = match () {
                 () if is_clashing => Side::Clash,
+                () if is_same && !is_protected && has_new_comments => Side::Model,
                 () if is_same && !is_protected => Side::Either,
                 () if is_same || is_banned || is_protected && item.model.is_none() => Side::User,
                 () if is_protected => Side::Clash,
