@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -45,7 +45,8 @@ pub fn fold(name: &str) -> String {
 
 /// Text with the encoding of accents evened out.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
+    let is_composed = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;
+    if is_composed { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 pub fn without_accents(word: &str) -> String {

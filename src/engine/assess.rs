@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::assessment::{Assessment, Detail, Shortfall};
 use super::comparison::{Comparison, Head, View};
+use super::includes::{self, Wanted};
 use super::inference::confirm;
 use super::select::Selection;
 use super::steps::Reach;
@@ -245,7 +246,8 @@ impl<'a> Assessor<'a> {
                 Arc::new(walk.squashed(&base, &point, at_base, Reach::SyncPoint)?)
             }
         };
-        timeline.condition(view, ledger)
+        let is_head = view.commit.id == self.comparison.head.commit.id && view.files.tree == self.comparison.head.files.tree;
+        timeline.condition(view, ledger, if is_head { Wanted::All } else { Wanted::One })
     }
 
     fn changed(&self, unit: &Unit, old: Option<&Unit>) -> Result<Vec<Part>> {
@@ -256,7 +258,7 @@ impl<'a> Assessor<'a> {
             Part::Example => vec![owner.example.path.clone()],
             Part::Test => owner.tests().cloned().collect(),
             Part::Fingerprint => owner.fingerprints.iter().cloned().chain(owner.run_reports()).collect(),
-            Part::Include => head.layout.graph.context_of(unit).into_iter().map(str::to_owned).collect(),
+            Part::Include => Vec::new(),
         };
         let ids = |view: &View<'_>, owner: &Unit, part: Part| -> Result<Vec<Id>> {
             let mut ids = Vec::new();
@@ -269,7 +271,8 @@ impl<'a> Assessor<'a> {
         for &part in Part::ALL {
             let (before, now) = (ids(base, old.unwrap_or(unit), part)?, ids(head, unit, part)?);
             let is_same = |(before, now): (&Id, &Id)| self.versions.read_the_same(Some(*before), Some(*now));
-            if before.len() != now.len() || !before.iter().zip(&now).all(is_same) {
+            let edits_include = part == Part::Include && includes::is_any_edited(base, head, unit, self.versions)?;
+            if edits_include || before.len() != now.len() || !before.iter().zip(&now).all(is_same) {
                 changed.push(part);
                 // A prompt or code that cannot be read must not pass as if it had been.
                 now.iter().filter(|_| part <= Part::Code).try_for_each(|id| self.versions.text(Some(*id)).map(drop))?;

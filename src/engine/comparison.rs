@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::Baseline;
+use super::includes::Contexts;
 use super::warning::Warning;
 use crate::cache::lock;
 use crate::error::{Error, Result};
@@ -36,6 +37,7 @@ pub struct View<'r> {
     pub commit: Arc<Commit>,
     pub files: Snapshot<'r>,
     pub layout: Arc<Layout>,
+    pub(super) contexts: Arc<Contexts>,
 }
 
 pub struct Comparison<'r> {
@@ -67,24 +69,22 @@ impl<'r> View<'r> {
         let commit = commit
             .map_or_else(|| Ok(Arc::new(Commit::uncommitted(repo.empty_snapshot().tree))), |id| repo.commit(id))?;
         let files = repo.snapshot(commit.tree);
-        Ok(Self { layout: Layout::of_commit(files)?, files, commit })
+        Ok(Self { layout: Layout::of_commit(files)?, files, commit, contexts: Arc::default() })
     }
 
     fn then(&self, commit: Arc<Commit>) -> Result<(Self, Vec<Change>)> {
         let files = self.files.repo.snapshot(commit.tree);
         let changes = files.changes_since(self.files)?;
-        Ok((Self { layout: self.layout.after(files, &changes)?, files, commit }, changes))
-    }
-
-    /// Each file that the prompt includes, with its content.
-    pub(super) fn context(&self, unit: &Unit) -> Result<Vec<(&str, Option<Id>)>> {
-        let with_content = |file| Ok((file, self.files.entry(file)?.map(|entry| entry.id)));
-        self.layout.graph.context_of(unit).into_iter().map(with_content).collect()
+        Ok((Self { layout: self.layout.after(files, &changes)?, files, commit, contexts: Arc::default() }, changes))
     }
 
     /// A hash of everything that the prompt includes.
     pub fn context_hash(&self, unit: &Unit) -> Result<String> {
-        Ok(hex::encode(crate::cache::digest(&self.context(unit)?)))
+        let mut context = Vec::new();
+        for file in self.layout.graph.context_of(unit) {
+            context.push((file, self.files.entry(file)?.map(|entry| entry.id)));
+        }
+        Ok(hex::encode(crate::cache::digest(&context)))
     }
 
     /// The last commit before this view that had the file.

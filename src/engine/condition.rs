@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::comparison::View;
+use super::includes::Wanted;
 use super::timeline::Timeline;
 use super::{includes, unfinished};
 use crate::cache::Question;
@@ -26,13 +27,13 @@ impl Question for GapsBetween {
 }
 
 impl Timeline<'_> {
-    pub fn condition(&self, view: &View<'_>, ledger: Arc<Ledger>) -> Result<Condition> {
+    pub fn condition(&self, view: &View<'_>, ledger: Arc<Ledger>, wanted: Wanted) -> Result<Condition> {
         let ledger = self.with_local_fingerprint(view, ledger)?;
         let is_settled = ledger.presence == Presence::Both && ledger.is_settled();
         Ok(Condition {
             faults: self.faults(view, &ledger)?,
             gaps: self.open_gaps(view, &ledger)?,
-            changed_includes: includes::changed(self, view, ledger.sync)?,
+            changed_includes: includes::changed(self, view, ledger.sync, wanted)?,
             unfinished: if is_settled { unfinished::find(self.comparison, view, self.unit)? } else { None },
             ledger,
         })
@@ -103,7 +104,7 @@ impl Timeline<'_> {
                 || has_lost_edit
                 || match &found.pdd_hook {
                     Some(ours) if ours.context == view.context_hash(self.unit)? => {
-                        !includes::changed(self, view, ledger.sync)?.is_empty()
+                        !includes::changed(self, view, ledger.sync, Wanted::One)?.is_empty()
                             || !self.open_gaps(view, &ledger)?.is_empty()
                     }
                     _ => !ledger.basis().is_some_and(ledger::Basis::is_ignored),

@@ -1,27 +1,108 @@
 //! Which of the files that a prompt includes have changed since the sync point.
 
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::comparison::View;
 use super::timeline::Timeline;
-use crate::cache::Question;
+use super::versions::Versions;
+use crate::cache::{self, Question, lock};
 use crate::error::Result;
-use crate::git::{Kind, Repo};
+use crate::git::{Kind, Repo, Snapshot};
 use crate::id::Id;
 use crate::ledger::SyncPoint;
+use crate::path;
 use crate::project::selection::Selection;
 use crate::project::tags::{Include, Need};
-use crate::project::tags_of;
+use crate::project::{Unit, tags_of};
 
-#[derive(Serialize)]
-struct ChangedIncludes<'a> {
-    sync_point: &'a SyncPoint,
-    prompt: Option<Id>,
-    context: &'a [(&'a str, Option<Id>)],
+/// Many prompts have the same include tags, so what those reach is worked out once for each snapshot.
+pub type Contexts = Mutex<FxHashMap<[u8; 16], Arc<Context>>>;
+
+pub struct Context {
+    files: Vec<Included>,
+    digest: [u8; 16],
 }
 
-impl Question for ChangedIncludes<'_> {
-    type Answer = Vec<String>;
+#[derive(Serialize)]
+struct Included {
+    path: String,
+    content: Option<Id>,
+    /// Empty if the whole file is included.
+    selections: Vec<Selection>,
+}
+
+/// Which of a context's files have another content in this tree?
+#[derive(Serialize)]
+struct DifferIn {
+    context: [u8; 16],
+    tree: Id,
+}
+
+impl Question for DifferIn {
+    /// The position of each in the context, and its content there.
+    type Answer = Vec<(usize, Option<Id>)>;
+}
+
+#[derive(Serialize)]
+struct SelectsTheSame<'a> {
+    versions: [Option<Id>; 2],
+    extension: &'a str,
+    selections: &'a [Selection],
+}
+
+impl Question for SelectsTheSame<'_> {
+    type Answer = bool;
+}
+
+impl Context {
+    fn of(view: &View<'_>, unit: &Unit) -> Result<Arc<Self>> {
+        let key = view.layout.graph.context_key(unit);
+        if let Some(known) = lock(&view.contexts).get(&key) {
+            return Ok(known.clone());
+        }
+        let mut files = Vec::new();
+        for (file, selections) in view.layout.graph.included(unit) {
+            let content = view.files.entry(file)?.map(|entry| entry.id);
+            files.push(Included { path: file.to_owned(), content, selections: selections.into_iter().cloned().collect() });
+        }
+        let context = Arc::new(Self { digest: cache::digest(&files), files });
+        Ok(lock(&view.contexts).entry(key).or_insert(context).clone())
+    }
+
+    /// The files, other than the unit's own, whose content is another in an earlier snapshot; each with that content.
+    fn differing(&self, then: Snapshot<'_>, unit: &Unit) -> Result<Vec<(&Included, Option<Id>)>> {
+        if self.files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let differing = then.repo.cache.answer(&DifferIn { context: self.digest, tree: then.tree }, || {
+            let mut differing = Vec::new();
+            for (at, file) in self.files.iter().enumerate() {
+                let before = then.entry(&file.path)?.map(|entry| entry.id);
+                differing.extend((before != file.content).then_some((at, before)));
+            }
+            Ok(differing)
+        })?;
+        let files = differing.into_iter().map(|(at, before)| (&self.files[at], before));
+        Ok(files.filter(|(file, _)| unit.files().all(|own| *own != file.path)).collect())
+    }
+}
+
+impl Included {
+    /// Whether the model is shown the same of an earlier version.
+    fn shows_the_same(&self, before: Option<Id>, versions: &Versions<'_>, repo: &Repo) -> Result<bool> {
+        if self.selections.is_empty() {
+            return Ok(versions.read_the_same(before, self.content));
+        }
+        let (pair, extension) = ([before, self.content], path::extension(&self.path));
+        repo.cache.answer(&SelectsTheSame { versions: pair, extension, selections: &self.selections }, || {
+            let [Ok(old), Ok(new)] = pair.map(|id| versions.code(id, &self.path)) else { return Ok(false) };
+            let is_the_same = |selection: &Selection| selection.is_the_same_in(&old, &new);
+            Ok(before.and(self.content).is_some() && (old.text.same_as(&new.text) || self.selections.iter().all(is_the_same)))
+        })
+    }
 }
 
 /// The targets of the include tags that only one version of a prompt has.
@@ -37,38 +118,44 @@ pub fn changed_tags(repo: &Repo, old: Option<Id>, new: Option<Id>) -> Result<Vec
     Ok(added.chain(removed).map(|include| include.target.trim_start_matches("./").to_owned()).collect())
 }
 
-pub fn changed(timeline: &Timeline<'_>, view: &View<'_>, sync_point: Option<SyncPoint>) -> Result<Vec<String>> {
+/// Whether the change from `base` to `head` edits a file that the prompt includes.
+pub fn is_any_edited(base: &View<'_>, head: &View<'_>, unit: &Unit, versions: &Versions<'_>) -> Result<bool> {
+    let context = Context::of(head, unit)?;
+    Ok(context.differing(base.files, unit)?.iter().any(|(file, before)| !versions.read_the_same(*before, file.content)))
+}
+
+/// How many of the changed includes a caller needs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    All,
+    /// Enough to tell whether there are any.
+    One,
+}
+
+pub fn changed(timeline: &Timeline<'_>, view: &View<'_>, sync_point: Option<SyncPoint>, wanted: Wanted) -> Result<Vec<String>> {
     let Some(sync_point) = sync_point.filter(|sync| sync.commit != view.commit.id) else { return Ok(Vec::new()) };
     let (repo, unit) = (timeline.repo(), timeline.unit);
-    let (context, prompt) = (view.context(unit)?, view.files.file(&unit.prompt)?);
-    if context.is_empty() && prompt == sync_point.prompt {
-        return Ok(Vec::new());
-    }
-    repo.cache.answer(&ChangedIncludes { sync_point: &sync_point, prompt, context: &context }, || {
+    let mut changed = changed_tags(repo, sync_point.prompt, view.files.file(&unit.prompt)?)?;
+    changed.retain(|target| unit.files().all(|own| unit.local(own) != target));
+    let context = Context::of(view, unit)?;
+    if !context.files.is_empty() {
         let then = repo.snapshot(timeline.comparison.commit(sync_point.commit)?.tree);
-        let selections = view.layout.graph.selections(unit);
-        let mut changed = changed_tags(repo, sync_point.prompt, prompt)?;
-        changed.retain(|target| unit.files().all(|own| unit.local(own) != target));
-        for (file, now) in &context {
-            let is_same = match (then.entry(file)?, now) {
-                (Some(entry), _) if entry.kind == Kind::Submodule => *now == Some(entry.id),
+        let mut differing = context.differing(then, unit)?;
+        differing.sort_by_key(|(file, _)| file.selections.len());
+        for (file, before) in differing {
+            if wanted == Wanted::One && !changed.is_empty() {
+                break;
+            }
+            let is_same = match (before, file.content) {
                 // A file that moved along with the unit is the same context.
-                (None, Some(id)) => repo.removed(then.tree, view.files.tree)?.by_content.contains_key(id),
-                (before, _) => {
-                    let before = before.map(|entry| entry.id);
-                    let selects_the_same = |parts: &Vec<&Selection>| {
-                        let [Ok(old), Ok(new)] = [before, *now].map(|id| timeline.versions.code(id, file)) else {
-                            return false;
-                        };
-                        parts.iter().all(|part| part.is_the_same_in(&old, &new))
-                    };
-                    timeline.versions.read_the_same(before, *now) || selections.get(file).is_some_and(selects_the_same)
-                }
+                (None, Some(id)) => repo.removed(then.tree, view.files.tree)?.by_content.contains_key(&id),
+                _ if view.files.entry(&file.path)?.is_some_and(|entry| entry.kind == Kind::Submodule) => false,
+                _ => file.shows_the_same(before, timeline.versions, repo)?,
             };
-            changed.extend((!is_same).then(|| (*file).to_owned()));
+            changed.extend((!is_same).then(|| file.path.clone()));
         }
-        changed.sort();
-        changed.dedup();
-        Ok(changed)
-    })
+    }
+    changed.sort();
+    changed.dedup();
+    Ok(changed)
 }

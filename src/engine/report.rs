@@ -47,11 +47,11 @@ pub fn answer(comparison: &Comparison<'_>, question: Question<'_>) -> Result<Rep
     tracing::debug!(units = selected.len(), "selected");
     comparison.repo.follow(selected.iter().flat_map(|selection| [&selection.unit.prompt, &selection.unit.code.path]));
     let assess = |selection: &Selection<'_>| assess_and_review(comparison, selection, question.detail);
-    // Starting threads costs more than judging a few units.
-    let assessed: Result<Vec<_>> = if selected.len() < 4 {
+    // Starting threads costs more than judging one unit.
+    let assessed: Result<Vec<_>> = if selected.len() < 2 {
         selected.iter().map(assess).collect()
     } else {
-        selected.par_iter().map(assess).collect()
+        selected.par_iter().with_max_len(1).map(assess).collect()
     };
     let mut assessed: Vec<_> = assessed?.into_iter().filter(Option::is_some).collect();
     let dependencies =

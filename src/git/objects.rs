@@ -111,7 +111,7 @@ impl Repo {
         let store = self.store().ok()?;
         store
             .packs
-            .get_or_init(|| Packs::open(&store.common_dir.join("objects/pack"), store.hash))
+            .get_or_init(|| Packs::open(&store.common_dir.join("objects"), store.hash))
             .read(&to_gix(id).ok()?)
     }
 

@@ -10,5 +10,5 @@ mod work;
 pub use ask::{Ask, has_name};
 pub use description::{Certainty, describes_file, weigh_all, words_missing};
 pub use matching::{Matching, follows, records, share_words};
-pub use removal::{asks_for_them, asks_to_change, asks_to_drop, asks_to_extend, asks_to_remove, takes_away};
+pub use removal::{Exchange, asks_to_remove, takes_away};
 pub use work::Work;

@@ -2,7 +2,7 @@
 
 use super::ask::Ask;
 use super::matching::{A_FEW_WORDS, ONE_WORD};
-use super::words;
+use super::words::{self, Term};
 use super::work::Work;
 use crate::source::{self, Manner, Statement};
 
@@ -37,13 +37,6 @@ pub fn takes_away(ask: &Ask) -> bool {
     ask.edit.words.len() <= SHORT_SENTENCE && (says_any(ask, &TAKING_AWAY) || says_any(ask, &NEGATING))
 }
 
-/// Whether `new` has every word of `old`, and more that a request about the symbol asks for.
-pub fn asks_to_extend(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement]) -> bool {
-    let work = Work::between(old, new, "");
-    let loses_a_word = work.removed.iter().any(|term| !words::is_pair(*term));
-    ask.concerns(symbol) && !loses_a_word && ask.sentence.shared_with(&work.added) > 0.0
-}
-
 /// Whether it has an edit's words only to say that the edit should go, as in "no longer retries".
 pub(super) fn asks_to_undo(ask: &Ask, work: &Work) -> bool {
     let said: Vec<String> = ask.edit.added.iter().map(|word| word.text.to_lowercase()).collect();
@@ -56,46 +49,63 @@ pub(super) fn asks_to_undo(ask: &Ask, work: &Work) -> bool {
     words::total_weight(object.iter().filter(is_the_edits)) > 0.75 * words::total_weight(object.iter())
 }
 
-/// What changes from `old` to `new`, without the words of the symbol's name, which say nothing about these statements.
-fn work_beyond(symbol: &str, old: &[&Statement], new: &[&Statement]) -> Work {
-    let (mut work, name) = (Work::between(old, new, ""), words::terms([symbol]));
-    work.added.retain(|term| !name.contains(term));
-    work.removed.retain(|term| !name.contains(term));
-    work
+/// Some statements of a symbol giving way to others, as terms.
+pub struct Exchange<'a> {
+    symbol: &'a str,
+    whole: Work,
+    /// Without the words of the symbol's name, which say nothing about these statements.
+    own: Work,
+    /// All the terms of the statements that go.
+    going: Vec<Term>,
+    /// The terms that took the very place of those that are being protected.
+    new_value: Vec<Term>,
 }
 
-/// The least weight of shared words that counts. The more is lost, the more of it the request must speak of.
-fn least_shared(ask: &Ask, symbol: &str, work: &Work) -> f32 {
-    let lost = words::total_weight(work.removed.iter().filter(|term| !words::is_pair(**term)));
-    let share = if ask.is_prose() { 0.35 } else { 0.15 };
-    (share * lost).max(if ask.concerns(symbol) { 0.4 } else { ONE_WORD })
-}
+impl<'a> Exchange<'a> {
+    pub fn new(symbol: &'a str, old: &[&Statement], new: &[&Statement], in_their_stead: &str) -> Self {
+        let (whole, name) = (Work::between(old, new, ""), words::terms([symbol]));
+        let (mut own, mut new_value) = (whole.clone(), words::terms([in_their_stead]));
+        for terms in [&mut own.added, &mut own.removed, &mut new_value] {
+            terms.retain(|term| !name.contains(term));
+        }
+        let going = words::terms(old.iter().map(|statement| statement.tokens.as_str()));
+        Self { symbol, whole, own, going, new_value }
+    }
 
-/// Whether it takes what `old` has and `new` lacks out of the prompt, or says that it should go.
-pub fn asks_to_drop(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement]) -> bool {
-    let work = work_beyond(symbol, old, new);
-    let least = least_shared(ask, symbol, &work);
-    let about_the_loss = ask.added.shared_with(&work.removed);
-    let takes_them_out = ask.removed.shared_with(&work.removed) >= least;
-    let says_to_drop = says_any(ask, &TAKING_AWAY) && about_the_loss >= least;
-    let forbids = says_any(ask, &NEGATING) && about_the_loss >= least && about_the_loss >= 0.6 * ask.added.total();
-    takes_them_out || says_to_drop || forbids
-}
+    /// The least weight of shared words that counts. The more is lost, the more of it the request must speak of.
+    fn least_shared(&self, ask: &Ask) -> f32 {
+        let lost = words::total_weight(self.own.removed.iter().filter(|term| !words::is_pair(**term)));
+        let share = if ask.is_prose() { 0.35 } else { 0.15 };
+        (share * lost).max(if ask.concerns(self.symbol) { 0.4 } else { ONE_WORD })
+    }
 
-/// Whether it has several words of the statements that take the place of `old`.
-pub fn asks_for_them(ask: &Ask, old: &[&Statement], new: &[&Statement]) -> bool {
-    ask.added.shared_with(&Work::between(old, new, "").added) >= A_FEW_WORDS
-}
+    /// Whether no word is lost, and a request about the symbol has some of those that are gained.
+    pub fn only_adds_for(&self, ask: &Ask) -> bool {
+        let loses_a_word = self.whole.removed.iter().any(|term| !words::is_pair(*term));
+        ask.concerns(self.symbol) && !loses_a_word && ask.sentence.shared_with(&self.whole.added) > 0.0
+    }
 
-/// Whether it asks for the statements `old` to give way to `new`.
-/// `in_their_stead` are the tokens that took the very place of those that are being protected.
-pub fn asks_to_change(ask: &Ask, symbol: &str, old: &[&Statement], new: &[&Statement], in_their_stead: &str) -> bool {
-    let (work, name) = (work_beyond(symbol, old, new), words::terms([symbol]));
-    let mut new_value = words::terms([in_their_stead]);
-    new_value.retain(|term| !name.contains(term));
-    let about_them = ask.sentence.shared_with(&words::terms(old.iter().map(|statement| statement.tokens.as_str())));
-    let names_the_new_value = ask.added.shared_with(&new_value) >= 0.7 && (about_them >= 0.5 || ask.concerns(symbol));
-    let reworks_them = ask.added.shared_with(&work.removed) >= least_shared(ask, symbol, &work).max(ONE_WORD)
-        && ask.added.shared_with(&work.added) >= if ask.concerns(symbol) { 0.4 } else { ONE_WORD };
-    names_the_new_value || reworks_them || asks_to_drop(ask, symbol, old, new)
+    /// Whether a request has several words of the new statements.
+    pub fn brings_the_words_of(&self, ask: &Ask) -> bool {
+        ask.added.shared_with(&self.whole.added) >= A_FEW_WORDS
+    }
+
+    /// Whether a request takes what is lost out of the prompt, or says that it should go.
+    pub fn is_removal_asked_by(&self, ask: &Ask) -> bool {
+        let least = self.least_shared(ask);
+        let about_the_loss = ask.added.shared_with(&self.own.removed);
+        let takes_them_out = ask.removed.shared_with(&self.own.removed) >= least;
+        let says_to_drop = about_the_loss >= least && says_any(ask, &TAKING_AWAY);
+        let forbids = about_the_loss >= least && about_the_loss >= 0.6 * ask.added.total() && says_any(ask, &NEGATING);
+        takes_them_out || says_to_drop || forbids
+    }
+
+    /// Whether a request asks for the old statements to give way to the new.
+    pub fn is_asked_by(&self, ask: &Ask) -> bool {
+        let is_about_them = ask.concerns(self.symbol) || ask.sentence.shared_with(&self.going) >= 0.5;
+        let names_the_new_value = is_about_them && ask.added.shared_with(&self.new_value) >= 0.7;
+        let reworks_them = ask.added.shared_with(&self.own.removed) >= self.least_shared(ask).max(ONE_WORD)
+            && ask.added.shared_with(&self.own.added) >= if ask.concerns(self.symbol) { 0.4 } else { ONE_WORD };
+        names_the_new_value || reworks_them || self.is_removal_asked_by(ask)
+    }
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::{Fate, Guard, HandEdit};
 use super::place::{self, Counts, How, Located, Net, Place};
-use crate::judge::{self, Ask};
+use crate::judge::{self, Ask, Exchange};
 use crate::source::diff::{self, Replacement};
 use crate::source::{self, Change, Extent, Kind, Manner, Pair, Statement};
 
@@ -91,7 +91,7 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
             }
             let is_unneeded = net.change.extent == Extent::Removed && !net.change.is_public && !callers[at].is_empty();
             let is_asked_for =
-                is_unneeded || asks.iter().any(|ask| asks_for(ask, edit, place, net.change, (how, &pairs)));
+                is_unneeded || !asks.is_empty() && is_asked_for(asks, edit, place, net.change, (how, &pairs));
             let (edit, place) = (edit.clone(), place.clone());
             own_drops.push(Drop { edit, place, how, change: at, pairs, is_asked_for, is_rework: false });
         }
@@ -149,10 +149,13 @@ fn plainly_removed<'a>(place: &Place, net: &Net<'a>) -> Option<(How, Vec<Located
     (!removed.is_empty()).then_some((How::Reverted { is_behind_sync_point: true }, removed))
 }
 
-fn asks_for(ask: &Ask, edit: &HandEdit, place: &Place, change: &Change, (how, pairs): (How, &[Located<'_>])) -> bool {
-    let takes_back_its_sentence = edit.sentences.contains(&ask.edit.sentences.0)
-        && (ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty());
-    if takes_back_its_sentence || change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol) {
+fn is_asked_for(asks: &[&Ask], edit: &HandEdit, place: &Place, change: &Change, (how, pairs): (How, &[Located<'_>])) -> bool {
+    let takes_back_its_sentence = |ask: &&Ask| {
+        edit.sentences.contains(&ask.edit.sentences.0)
+            && (ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty())
+    };
+    let removes_the_symbol = |ask: &&Ask| change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol);
+    if asks.iter().any(|ask| takes_back_its_sentence(ask) || removes_the_symbol(ask)) {
         return true;
     }
     let hunks: FxHashSet<usize> = pairs.iter().map(|(hunk, _)| *hunk).collect();
@@ -161,13 +164,14 @@ fn asks_for(ask: &Ask, edit: &HandEdit, place: &Place, change: &Change, (how, pa
     let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
     let in_their_stead: String = pairs.iter().map(|(_, pair)| in_its_stead(place, pair)).collect();
     let is_altered = pairs.iter().all(|(_, pair)| pair.old.is_some() && pair.new.is_some());
-    match how {
+    let exchange = Exchange::new(&change.symbol, &old, &new, &in_their_stead);
+    asks.iter().any(|ask| match how {
         // Models bring old code back by mistake, and long prose shares a word with nearly anything.
-        How::Reverted { .. } | How::Displaced if ask.is_prose() => judge::asks_to_drop(ask, &change.symbol, &old, &new),
-        How::Reworked if !old.is_empty() && judge::asks_to_extend(ask, &change.symbol, &old, &new) => true,
-        How::Reworked if edit.fate != Fate::Open && is_altered && judge::asks_for_them(ask, &old, &new) => true,
-        _ => judge::asks_to_change(ask, &change.symbol, &old, &new, &in_their_stead),
-    }
+        How::Reverted { .. } | How::Displaced if ask.is_prose() => exchange.is_removal_asked_by(ask),
+        How::Reworked if !old.is_empty() && exchange.only_adds_for(ask) => true,
+        How::Reworked if edit.fate != Fate::Open && is_altered && exchange.brings_the_words_of(ask) => true,
+        _ => exchange.is_asked_by(ask),
+    })
 }
 
 /// The tokens that stand where the edit's own did, or that are back after the edit removed them.

@@ -252,14 +252,27 @@ impl Graph {
 
     /// Everything that the prompt includes, sorted, except the unit's own files.
     pub fn context_of<'a>(&'a self, unit: &Unit) -> Vec<&'a str> {
+        let paths = self.included(unit).into_iter().map(|(path, _)| path);
+        paths.filter(|path| unit.files().all(|own| own != path)).collect()
+    }
+
+    /// The same for units whose prompts have the same include tags.
+    pub fn context_key(&self, unit: &Unit) -> [u8; 16] {
+        let source = &self.sources[unit.source as usize];
+        cache::digest(&(&source.includes, &source.selections))
+    }
+
+    /// Everything that the prompt includes, sorted, each with the parts that are selected of it; none if it is all.
+    pub fn included(&self, unit: &Unit) -> Vec<(&str, Vec<&Selection>)> {
+        let mut selections = self.selections(unit);
         let paths = self.reached_from(unit).into_iter().map(|at| self.sources[at as usize].path.as_str());
-        let mut context: Vec<_> = paths.filter(|path| unit.files().all(|own| own != path)).collect();
-        context.sort_unstable();
-        context
+        let mut included: Vec<_> = paths.map(|path| (path, selections.remove(path).unwrap_or_default())).collect();
+        included.sort_unstable_by_key(|(path, _)| *path);
+        included
     }
 
     /// The included files of which the unit gets only parts, each with what is selected.
-    pub fn selections(&self, unit: &Unit) -> FxHashMap<&str, Vec<&Selection>> {
+    fn selections(&self, unit: &Unit) -> FxHashMap<&str, Vec<&Selection>> {
         let mut selections: FxHashMap<&str, Vec<&Selection>> = FxHashMap::default();
         let mut whole = Vec::new();
         for at in self.reached_from(unit).into_iter().chain([unit.source]) {

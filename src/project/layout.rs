@@ -235,9 +235,11 @@ fn link_dependencies(units: &mut [Unit], declared: &[Vec<String>], builder: &gra
         let exact = candidates.iter().filter(|other| text::fold(&other.prompt).ends_with(&format!("/{dependency}")));
         exact.min_by_key(|other| other.prompt.len()).or(candidates.first()).map(|other| other.prompt.clone())
     };
+    let (graph, mut by_context) = (builder.graph(), FxHashMap::default());
     let depends_on = |(unit, declared): (&Unit, &Vec<String>)| {
-        let included =
-            builder.graph().context_of(unit).into_iter().filter_map(|file| Some(owners.get(file)?.prompt.clone()));
+        let owners_included = || Vec::from_iter(graph.included(unit).into_iter().filter_map(|(file, _)| owners.get(file)));
+        let included = by_context.entry(graph.context_key(unit)).or_insert_with(owners_included);
+        let included = included.iter().map(|owner| owner.prompt.clone());
         let named = declared.iter().chain(builder.dependencies(unit)).filter_map(|dependency| named(unit, dependency));
         let mut prompts: Vec<_> = included.chain(named).filter(|prompt| *prompt != unit.prompt).collect();
         prompts.sort_unstable();

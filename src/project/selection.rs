@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::source::{self, Change, Code, Part, Role, Statement};
+use crate::source::{self, Code, Outline, Part, Role, Statement};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Selection {
@@ -23,55 +23,52 @@ pub enum Mode {
 impl Selection {
     /// Whether the model is shown the same of both versions.
     pub fn is_the_same_in(&self, old: &Code, new: &Code) -> bool {
-        // Most changes to a whole interface show in the few lines that differ, without parsing the rest.
-        let is_in_interface = |change: &Change| {
-            change
-                .added()
-                .chain(change.removed())
-                .any(|statement| statement.role == Role::Header && statement.depth == 0)
+        if !self.selectors.is_empty() {
+            return self.selectors.iter().all(|selector| self.selects_the_same(selector, old, new).unwrap_or(false));
+        }
+        let view = |outline: &Outline| self.view(outline, |_| true);
+        match self.mode {
+            Mode::Full => false,
+            Mode::Compressed => new.has_grammar() && new.looks_like(old, view),
+            Mode::Interface => old.surface().zip(new.surface()).is_some_and(|(old, new)| new.looks_like(&old, view)),
+        }
+    }
+
+    /// `None` if the selector stands for the whole file, as in pdd one does that finds nothing.
+    fn selects_the_same(&self, selector: &str, old: &Code, new: &Code) -> Option<bool> {
+        let (kind, value) = selector.split_once(':')?;
+        let (kind, value) = (kind.trim(), value.trim());
+        let [before, after] = match kind {
+            "def" | "class" => return self.defines_the_same(value, old, new),
+            "section" => [old, new].map(|file| section(file.content(), value)),
+            "lines" => [lines(old.content(), value)?, lines(new.content(), value)?],
+            "pattern" => {
+                let pattern = regex::bytes::RegexBuilder::new(value.trim_matches('/')).unicode(false).build().ok()?;
+                let matches = |line: &&str| pattern.is_match(line.as_bytes());
+                [old, new].map(|file| file.text.lines().filter(matches).map(str::to_owned).collect())
+            }
+            _ => return None,
         };
-        if self.selectors.is_empty() && new.since(old).changes.iter().any(is_in_interface) {
-            return false;
-        }
-        self.view(old).is_some_and(|view| Some(view) == self.view(new))
+        (!before.is_empty()).then(|| before == after)
     }
 
-    /// What the model is shown of a file, in a form that can be compared. `None` if that is all of it.
-    fn view(&self, file: &Code) -> Option<Vec<String>> {
-        if self.selectors.is_empty() {
-            let is_filtered = self.mode != Mode::Full && !file.outline().is_lines();
-            return is_filtered.then(|| file.outline().parts.iter().flat_map(|part| self.shown(part)).collect());
-        }
-        let mut view = Vec::new();
-        for selector in &self.selectors {
-            let (kind, value) = selector.split_once(':')?;
-            let found = match kind.trim() {
-                "def" | "class" => self.definition(file, value.trim()),
-                "section" => section(file.content(), value.trim()),
-                "lines" => lines(file.content(), value.trim())?,
-                "pattern" => {
-                    let pattern =
-                        regex::bytes::RegexBuilder::new(value.trim().trim_matches('/')).unicode(false).build().ok()?;
-                    file.text.lines().filter(|line| pattern.is_match(line.as_bytes())).map(str::to_owned).collect()
-                }
-                _ => return None,
-            };
-            // As in pdd, a selector that finds nothing stands for the whole file.
-            view.extend(Some(found).filter(|found| !found.is_empty())?);
-        }
-        Some(view)
-    }
-
-    fn definition(&self, file: &Code, name: &str) -> Vec<String> {
-        let is_selected = |part: &&Part| {
+    fn defines_the_same(&self, name: &str, old: &Code, new: &Code) -> Option<bool> {
+        let [old, new] = [old, new].map(|file| {
+            let definitions = file.definitions_of(source::leaf_of(name))?;
+            if self.mode == Mode::Interface { definitions.surface() } else { Some(definitions) }
+        });
+        let is_selected = |part: &Part| {
             part.symbol == name || source::leaf_of(&part.symbol) == name || part.symbol.split('.').next() == Some(name)
         };
-        file.with_definition(source::leaf_of(name), |outline| {
-            outline.parts.iter().filter(is_selected).flat_map(|part| self.shown(part)).collect()
-        })
+        Some(new?.looks_like(&old?, |outline| self.view(outline, is_selected)))
     }
 
-    fn shown(&self, part: &Part) -> Vec<String> {
+    /// The depth and form of each statement that the model is shown.
+    fn view(&self, outline: &Outline, is_selected: impl Fn(&Part) -> bool) -> Vec<(u32, u64)> {
+        outline.parts.iter().filter(|part| is_selected(part)).flat_map(|part| self.shown(part)).collect()
+    }
+
+    fn shown(&self, part: &Part) -> Vec<(u32, u64)> {
         let top = part.statements.first().map_or(0, |statement| statement.depth);
         let is_shown = |statement: &&Statement| match self.mode {
             Mode::Full => true,
@@ -81,7 +78,7 @@ impl Selection {
         part.statements
             .iter()
             .filter(is_shown)
-            .map(|statement| format!("{} {}", statement.depth, statement.form))
+            .map(|statement| (statement.depth, statement.form))
             .collect()
     }
 }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::change::{self, Change};
-use super::excerpt::{self, Bodies, Lines};
-use super::language::Syntax;
+use super::excerpt::{self, Bodies, Line, Lines};
+use super::language::{Language, Syntax};
 use super::outline::Outline;
 use super::text::Text;
 use super::{lines, parse};
@@ -18,8 +18,12 @@ pub struct Code {
     /// `Err` holds the line at which parsing failed.
     parsed: OnceCell<Result<Outline, u32>>,
     as_lines: OnceCell<Outline>,
+    logical_lines: OnceCell<Vec<Line>>,
     forms: OnceCell<FxHashMap<String, u64>>,
 }
+
+/// From this size on, two texts are worth a thread each.
+const PARALLEL_BYTES: usize = 4 << 10;
 
 /// How two versions differ in form.
 #[derive(Default)]
@@ -37,6 +41,7 @@ impl Code {
             syntax: Syntax::for_extension(extension),
             parsed: OnceCell::new(),
             as_lines: OnceCell::new(),
+            logical_lines: OnceCell::new(),
             forms: OnceCell::new(),
         }
     }
@@ -87,19 +92,14 @@ impl Code {
         self.forms.get_or_init(|| change::forms(self.outline())).get(symbol).copied().unwrap_or(0)
     }
 
+    fn logical_lines(&self, language: &Language) -> Lines<'_> {
+        Lines::new(self.content(), self.logical_lines.get_or_init(|| Lines::find(self.content(), &language.surface)))
+    }
+
     /// Calls `read` with an outline that has at least the statements whose own text `is_wanted` accepts.
     pub fn with_excerpt<T>(&self, is_wanted: impl Fn(&str) -> bool, read: impl FnOnce(&Outline) -> T) -> T {
-        self.with_part(is_wanted, Bodies::LeftOut, read)
-    }
-
-    /// Calls `read` with an outline that has at least the whole of each definition of `name`.
-    pub fn with_definition<T>(&self, name: &str, read: impl FnOnce(&Outline) -> T) -> T {
-        self.with_part(|statement| excerpt::may_define(statement, name), Bodies::Included, read)
-    }
-
-    fn with_part<T>(&self, is_wanted: impl Fn(&str) -> bool, bodies: Bodies, read: impl FnOnce(&Outline) -> T) -> T {
         let excerpt = self.syntax.language.filter(|_| self.parsed.get().is_none()).and_then(|language| {
-            parse::outline(&Lines::new(self.content(), &language.surface).excerpt(is_wanted, bodies), language).ok()
+            parse::outline(&self.logical_lines(language).excerpt(is_wanted, Bodies::LeftOut), language).ok()
         });
         match excerpt.filter(|excerpt| excerpt.errors.is_empty()) {
             Some(excerpt) => read(&excerpt),
@@ -107,19 +107,48 @@ impl Code {
         }
     }
 
+    /// The file cut down to the definitions of a name, with what holds them. `None` if there are none.
+    pub fn definitions_of(&self, name: &str) -> Option<Self> {
+        let language = self.syntax.language?;
+        let defines = if language.surface.is_indented { excerpt::opens_definition } else { excerpt::may_define };
+        let excerpt = self.logical_lines(language).excerpt(|statement| defines(statement, name), Bodies::Included);
+        (!excerpt.is_empty()).then(|| self.with(excerpt))
+    }
+
+    /// The file cut down to what lies outside the bodies of its functions.
+    pub fn surface(&self) -> Option<Self> {
+        Some(self.with(self.logical_lines(self.syntax.language?).outside_functions()))
+    }
+
+    /// Outlines of two versions that have what differs, and the same of the rest.
+    fn differing(&self, old: &Self) -> Option<[Outline; 2]> {
+        let language = self.syntax.language?;
+        let [before, after] = excerpt::differing(&old.logical_lines(language), &self.logical_lines(language));
+        let parse = |excerpt: &str| parse::outline(excerpt, language).ok().filter(|outline| outline.errors.is_empty());
+        let (before, after) = match before.len().min(after.len()) >= PARALLEL_BYTES {
+            true => rayon::join(|| parse(&before), || parse(&after)),
+            false => (parse(&before), parse(&after)),
+        };
+        Some([before?, after?])
+    }
+
+    /// Whether `view` finds the same in both versions. It must treat each statement by itself.
+    pub fn looks_like<T: PartialEq>(&self, old: &Self, view: impl Fn(&Outline) -> T) -> bool {
+        if self.text.same_as(&old.text) {
+            return true;
+        }
+        match self.differing(old) {
+            Some([old, new]) => view(&old) == view(&new),
+            None => self.unreadable_from().or(old.unreadable_from()).is_none() && view(old.outline()) == view(self.outline()),
+        }
+    }
+
     pub fn since(&self, old: &Self) -> Difference {
         if self.text.same_as(&old.text) {
             return Difference::default();
         }
-        if let Some(language) = self.syntax.language {
-            let [old_lines, new_lines] = [old, self].map(|code| Lines::new(code.content(), &language.surface));
-            let excerpts = excerpt::differing(&old_lines, &new_lines).map(|excerpt| parse::outline(&excerpt, language));
-            if let [Ok(old), Ok(new)] = &excerpts
-                && old.errors.is_empty()
-                && new.errors.is_empty()
-            {
-                return Difference { changes: Change::all(old, new), ..Difference::default() };
-            }
+        if let Some([old, new]) = self.differing(old) {
+            return Difference { changes: Change::all(&old, &new), ..Difference::default() };
         }
         let [old_is_unreadable, new_is_unreadable] = [old, self].map(|code| code.unreadable_from().is_some());
         let changes = match old_is_unreadable || new_is_unreadable {

@@ -13,7 +13,7 @@ const CONTINUATIONS: [&str; 4] = ["else", "elif", "except", "finally"];
 const DEFINERS: [&str; 3] = ["def ", "async def ", "class "];
 
 /// A statement's own lines: one logical line where indentation makes blocks, else a whole top-level definition.
-struct Line {
+pub struct Line {
     /// With the comments above it.
     bytes: Range<usize>,
     code: usize,
@@ -26,6 +26,8 @@ struct Line {
     key: u64,
     /// A hash of the names of the definitions that it lies in or opens.
     scope: u64,
+    /// A hash of its text for the lines that it holds; 0 if it is a signature, which their identity does not depend on.
+    as_holder: u64,
 }
 
 /// Whether an excerpt has the blocks that its statements open.
@@ -37,14 +39,20 @@ pub enum Bodies {
 
 /// Whether a statement's text may define or import `name`: the name stands before its first bracket or `=`.
 pub fn may_define(statement: &str, name: &str) -> bool {
-    let is_before = |at: usize| !statement[..at].contains(['(', '=']);
+    let is_before = |at: usize| memchr::memchr2(b'(', b'=', &statement.as_bytes()[..at]).is_none();
     let is_compound = || statement.contains("import") || statement.contains("{\n") || statement.contains("{\r\n");
-    statement.find(name).is_some_and(|at| is_before(at) || is_compound())
+    statement.contains(name) && statement.find(name).is_some_and(|at| is_before(at) || is_compound())
+}
+
+/// Whether a statement is the signature of the function or class `name`, where indentation makes blocks.
+pub fn opens_definition(statement: &str, name: &str) -> bool {
+    let rest = DEFINERS.iter().find_map(|definer| statement.strip_prefix(definer)?.trim_start().strip_prefix(name));
+    rest.is_some_and(|rest| rest.trim_start().starts_with(['(', ':', '[']))
 }
 
 pub struct Lines<'a> {
     content: &'a str,
-    lines: Vec<Line>,
+    lines: &'a [Line],
 }
 
 /// The position after the closing mark.
@@ -100,7 +108,11 @@ fn end_of_line(content: &[u8], mut at: usize, surface: &Surface) -> usize {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(content: &'a str, surface: &Surface) -> Self {
+    pub fn new(content: &'a str, lines: &'a [Line]) -> Self {
+        Self { content, lines }
+    }
+
+    pub fn find(content: &str, surface: &Surface) -> Vec<Line> {
         let bytes = content.as_bytes();
         let mut lines: Vec<Line> = Vec::with_capacity(content.len() / 64);
         let (mut at, mut lead) = (0, 0);
@@ -122,7 +134,7 @@ impl<'a> Lines<'a> {
             }
             lead = at;
         }
-        Self { content, lines }
+        lines
     }
 
     fn push(lines: &mut Vec<Line>, content: &str, bytes: Range<usize>, code: usize, indent: usize) {
@@ -134,16 +146,13 @@ impl<'a> Lines<'a> {
             lines[previous].next = Some(lines.len());
         }
         let text = content[code..bytes.end].trim_end();
-        let is_definition = |text: &str| DEFINERS.iter().any(|definer| text.starts_with(definer));
-        let mut scope = parent.map_or(0, |parent| lines[parent].scope);
-        // A statement's identity depends on the line that holds it, unless that is a signature.
-        let holder = parent.map(|parent| &lines[parent]).filter(|parent| !is_definition(&content[parent.code..]));
-        let holder = holder.map(|holder| hash(content[holder.code..holder.bytes.end].trim_end()));
-        let key = hash((scope, holder, indent, text));
-        if is_definition(text) {
-            scope = hash((scope, text.split(['(', ':']).next()));
+        let (mut scope, holder) = parent.map_or((0, 0), |parent| (lines[parent].scope, lines[parent].as_holder));
+        let mut as_holder = hash(text);
+        let key = hash((scope, holder, indent, as_holder));
+        if DEFINERS.iter().any(|definer| text.starts_with(definer)) {
+            (scope, as_holder) = (hash((scope, text.split(['(', ':']).next())), 0);
         }
-        lines.push(Line { bytes, code, indent, parent, previous, next: None, key, scope });
+        lines.push(Line { bytes, code, indent, parent, previous, next: None, key, scope, as_holder });
     }
 
     fn text(&self, at: usize) -> &str {
@@ -191,6 +200,20 @@ impl<'a> Lines<'a> {
             let is_in_a_body = bodies == Bodies::Included && line.parent.is_some_and(|parent| wanted[parent]);
             wanted.push(is_in_a_body || is_wanted(self.text(at)));
         }
+        self.with_needs(&wanted)
+    }
+
+    /// All but the bodies of functions, as far as indentation shows them.
+    pub fn outside_functions(&self) -> String {
+        let mut wanted: Vec<bool> = Vec::with_capacity(self.lines.len());
+        let is_function = |at: usize| self.lines[at].as_holder == 0 && !self.text(at).starts_with("class ");
+        for line in self.lines {
+            wanted.push(line.parent.is_none_or(|parent| wanted[parent] && !is_function(parent)));
+        }
+        self.with_needs(&wanted)
+    }
+
+    fn with_needs(&self, wanted: &[bool]) -> String {
         let mut kept = vec![false; self.lines.len()];
         let mut pending: Vec<usize> = (0..self.lines.len()).filter(|at| wanted[*at]).collect();
         while let Some(at) = pending.pop() {

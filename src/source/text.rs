@@ -15,6 +15,16 @@ pub struct Text {
     line_starts: std::cell::OnceCell<Vec<usize>>,
 }
 
+fn have_same_lines(left: &str, right: &str) -> bool {
+    // Two versions mostly start alike, and comparing bytes is far quicker than comparing lines.
+    let blocks = left.as_bytes().chunks_exact(256).zip(right.as_bytes().chunks_exact(256));
+    let same_bytes = 256 * blocks.take_while(|(left, right)| left == right).count();
+    let start = memchr::memrchr(b'\n', &left.as_bytes()[..same_bytes]).map_or(0, |at| at + 1);
+    let [left, right] = [left, right]
+        .map(|content| content[start..].lines().map(str::trim_end).filter(|line| !line.is_empty()).map(text::composed));
+    left.eq(right)
+}
+
 impl Text {
     pub fn new(bytes: Vec<u8>) -> Self {
         let decoded = text::decode(&bytes);
@@ -54,7 +64,7 @@ impl Text {
         // Bytes that did not decode all read alike, so they are compared as they are.
         let undecodable = |text: &Self| text.bytes().utf8_chunks().flat_map(|chunk| chunk.invalid().to_vec()).collect();
         let is_lossy = self.undecoded.is_some() && self.content.contains(char::REPLACEMENT_CHARACTER);
-        let has_same_lines = self.lines().map(text::composed).eq(other.lines().map(text::composed));
+        let has_same_lines = have_same_lines(&self.content, &other.content);
         has_same_lines && (!is_lossy || Vec::<u8>::eq(&undecodable(self), &undecodable(other)))
             || points_to(self, other)
             || points_to(other, self)
