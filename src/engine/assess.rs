@@ -86,7 +86,7 @@ impl<'a> Assessor<'a> {
         let verdict = verdict::decide(&facts, &comparison.range);
         let mut assessment = Assessment { shortfall, ..Assessment::new(unit.clone().into_owned(), facts, verdict) };
         self.add_versions(&mut assessment, if selection.is_touched { at_base.as_ref() } else { Some(&unit) })?;
-        self.add_evidence(&mut assessment, &walk)?;
+        self.add_evidence(&mut assessment)?;
 
         let (status, facts) = (assessment.verdict.status, &assessment.facts);
         if comparison.kind == Head::Staged && selection.is_touched && status.level() >= Level::Drift {
@@ -302,7 +302,7 @@ impl<'a> Assessor<'a> {
     }
 
     /// Looks up the commits and the lines that the verdict speaks of.
-    fn add_evidence(&self, assessment: &mut Assessment, walk: &Walk<'_>) -> Result<()> {
+    fn add_evidence(&self, assessment: &mut Assessment) -> Result<()> {
         let (facts, verdict, unit) = (&assessment.facts, &assessment.verdict, &assessment.unit);
         let (file, code) = (&unit.code.path, assessment.versions[1].1);
         let ledger = facts.whole.as_ref().filter(|_| self.detail == Detail::Ledger);
@@ -315,7 +315,7 @@ impl<'a> Assessor<'a> {
         let lines = if listed.is_empty() {
             Vec::new()
         } else {
-            locations::locate(&listed, code, file, self.versions, walk.cache(Reach::Whole))?
+            locations::locate(&listed, code, file, self.versions, &self.comparison.repo.cache)?
         };
 
         let mut commits: Vec<Id> =

@@ -1,6 +1,6 @@
 //! Folds a unit's history into its ledger, walking back only as far as the question needs.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -9,17 +9,18 @@ use serde::Serialize;
 use super::moves;
 use super::steps::{Past, Reach, Transition};
 use super::timeline::{At, Identity, Point, Timeline};
-use crate::cache::{Cache, Question};
+use crate::cache::{Cache, Question, Shelf};
 use crate::error::Result;
 use crate::ledger::{self, Basis, HandEdit, Ledger, Side, SyncPoint};
 use crate::limits;
 use crate::source::Change;
 
+/// For each unit: enough to switch between a few branches.
+const LEDGERS_KEPT: usize = 6;
+
 pub struct Walk<'a> {
     pub timeline: Timeline<'a>,
     ledgers: RefCell<FxHashMap<(At, bool), Arc<Ledger>>>,
-    /// Whole ledgers are large and seldom needed, so each unit's are in a file of their own.
-    own_cache: OnceCell<Cache>,
 }
 
 #[derive(Serialize)]
@@ -31,6 +32,10 @@ struct LedgerAt<'a> {
 
 impl Question for LedgerAt<'_> {
     type Answer = Arc<Ledger>;
+
+    fn shelf(&self) -> Option<Shelf> {
+        Some(Shelf::new(&(&self.step.track.prompt, self.reach), LEDGERS_KEPT))
+    }
 }
 
 /// The history behind one step.
@@ -76,23 +81,13 @@ impl Past for Behind<'_> {
     }
 }
 
-impl Drop for Walk<'_> {
-    fn drop(&mut self) {
-        self.own_cache.get().into_iter().for_each(Cache::save);
-    }
-}
-
 impl<'a> Walk<'a> {
     pub fn new(timeline: Timeline<'a>) -> Self {
-        Self { timeline, ledgers: RefCell::default(), own_cache: OnceCell::new() }
+        Self { timeline, ledgers: RefCell::default() }
     }
 
-    pub fn cache(&self, reach: Reach) -> &Cache {
-        let shared = &self.timeline.repo().cache;
-        match reach {
-            Reach::SyncPoint => shared,
-            Reach::Whole => self.own_cache.get_or_init(|| shared.beside(&self.timeline.unit.prompt)),
-        }
+    fn cache(&self) -> &Cache {
+        &self.timeline.repo().cache
     }
 
     /// The ledger at a commit. The answer is cached, so that the next commit's walk stops there.
@@ -107,7 +102,7 @@ impl<'a> Walk<'a> {
             return self.ledger_after(&step, reach);
         }
         let question = LedgerAt { unit: self.timeline.identity(), step: &step, reach };
-        let ledger = self.cache(reach).answer(&question, || self.ledger_after(&step, reach))?;
+        let ledger = self.cache().answer(&question, || self.ledger_after(&step, reach))?;
         self.ledgers.borrow_mut().insert((step.clone(), reach == Reach::Whole), ledger.clone());
         Ok(ledger)
     }
@@ -121,7 +116,7 @@ impl<'a> Walk<'a> {
         if let Some(ledger) = self.ledgers.borrow().get(&key) {
             return Ok(ledger.clone());
         }
-        let ledger = match self.cache(reach).recall(&LedgerAt { unit: self.timeline.identity(), step, reach }) {
+        let ledger = match self.cache().recall(&LedgerAt { unit: self.timeline.identity(), step, reach }) {
             Some(ledger) => ledger,
             None => Arc::new(limits::recurse(|| self.fold(&self.timeline.point(step)?, reach))?),
         };

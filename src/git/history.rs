@@ -13,10 +13,12 @@ use super::repo::Repo;
 use super::segment::{Mark, SEGMENT_COMMITS, Segment};
 use super::snapshot::Change;
 use super::tree::{Entry, Kind};
-use crate::cache::{Question, lock};
+use crate::cache::{Question, Shelf, lock};
 use crate::error::{Error, Result};
 use crate::id::Id;
 use crate::{path, text};
+
+const SEGMENTS_KEPT: usize = 1024;
 
 /// What is the segment that starts at this commit?
 #[derive(Serialize)]
@@ -26,6 +28,10 @@ struct SegmentFrom {
 
 impl Question for SegmentFrom {
     type Answer = Segment;
+
+    fn shelf(&self) -> Option<Shelf> {
+        Some(Shelf::new(&"history", SEGMENTS_KEPT))
+    }
 }
 
 /// At which commit does a segment that holds this one start?

@@ -13,7 +13,7 @@ use super::probe::{Probe, Watched};
 use super::settings::{self, Settings};
 use super::unit::Unit;
 use super::{language, mapping, pddrc};
-use crate::cache::Question;
+use crate::cache::{Question, Shelf};
 use crate::error::Result;
 use crate::git::{Change, Kind, Snapshot};
 use crate::id::Id;
@@ -21,6 +21,7 @@ use crate::{path, text};
 
 /// How many of the other prompts for its code a unit knows of.
 const SHARERS_KEPT: usize = 16;
+const LAYOUTS_KEPT: usize = 8;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Layout {
@@ -44,6 +45,10 @@ struct LayoutOf {
 
 impl Question for LayoutOf {
     type Answer = Layout;
+
+    fn shelf(&self) -> Option<Shelf> {
+        Some(Shelf::new(&"layouts", LAYOUTS_KEPT))
+    }
 }
 
 impl LayoutOf {

@@ -3,6 +3,8 @@
 //! The file is a run of frames, each `length, checksum, entries`; an entry is `key, length, value`.
 //! A run appends one frame. Later entries replace earlier ones.
 
+mod shelf;
+
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,6 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
+pub use self::shelf::Shelf;
 use crate::error::Result;
 use crate::files;
 
@@ -20,9 +23,16 @@ type Key = [u8; 16];
 /// A question whose answer is worth keeping. Its fields are all that the answer depends on.
 pub trait Question: Serialize {
     type Answer: Serialize + DeserializeOwned;
+
+    /// Where its answer goes if that is large.
+    fn shelf(&self) -> Option<Shelf> {
+        None
+    }
 }
 
+/// Up to this size, the file is only added to.
 const SMALLEST_LIMIT: usize = 2 << 20;
+const LARGE_ANSWER_BYTES: usize = 2 << 10;
 
 #[derive(Default)]
 pub struct Cache {
@@ -31,8 +41,6 @@ pub struct Cache {
     stored: Vec<u8>,
     index: FxHashMap<Key, Range<usize>>,
     damaged: bool,
-    /// Up to this size, the file is only added to.
-    smallest_limit: usize,
     fresh: Mutex<FxHashMap<Key, Arc<[u8]>>>,
     used: Mutex<Vec<Key>>,
 }
@@ -62,42 +70,33 @@ impl Cache {
             stored,
             index,
             damaged,
-            smallest_limit: SMALLEST_LIMIT,
             ..Self::default()
         }
     }
 
-    /// A cache in a file of its own, for answers that most runs do not need.
-    pub fn beside(&self, name: &str) -> Self {
-        let Some(file) = &self.file else { return Self::default() };
-        let file = file.with_file_name("units").join(hex::encode(digest(&name)));
-        Self { smallest_limit: SMALLEST_LIMIT / 32, ..Self::open(file, &self.salt) }
+    fn key<Q: Question>(&self, question: &Q) -> Key {
+        digest(&(self.salt, std::any::type_name::<Q>(), question))
     }
 
-    fn get<T: DeserializeOwned>(&self, key: &impl Serialize) -> Option<T> {
-        let key = digest(&(self.salt, key));
+    pub fn recall<Q: Question>(&self, question: &Q) -> Option<Q::Answer> {
+        let key = self.key(question);
         let fresh = lock(&self.fresh).get(&key).cloned();
         if let Some(value) = fresh {
             return postcard::from_bytes(&value).ok();
         }
-        let range = self.index.get(&key)?.clone();
-        lock(&self.used).push(key);
-        postcard::from_bytes(&self.stored[range]).ok()
-    }
-
-    fn put(&self, key: &impl Serialize, value: &impl Serialize) {
-        if let Ok(bytes) = postcard::to_stdvec(value) {
-            let key = digest(&(self.salt, key));
-            lock(&self.fresh).insert(key, bytes.into());
+        if let Some(range) = self.index.get(&key) {
+            lock(&self.used).push(key);
+            return postcard::from_bytes(&self.stored[range.clone()]).ok();
         }
-    }
-
-    pub fn recall<Q: Question>(&self, question: &Q) -> Option<Q::Answer> {
-        self.get(&(std::any::type_name::<Q>(), question))
+        postcard::from_bytes(&question.shelf()?.read(self.file.as_ref()?, &key)?).ok()
     }
 
     pub fn keep<Q: Question>(&self, question: &Q, answer: &Q::Answer) {
-        self.put(&(std::any::type_name::<Q>(), question), answer);
+        let (key, Ok(bytes)) = (self.key(question), postcard::to_stdvec(answer)) else { return };
+        match question.shelf().filter(|_| bytes.len() >= LARGE_ANSWER_BYTES).zip(self.file.as_ref()) {
+            Some((shelf, file)) => shelf.write(file, &key, &bytes),
+            None => _ = lock(&self.fresh).insert(key, bytes.into()),
+        }
     }
 
     pub fn answer<Q: Question>(&self, question: &Q, compute: impl FnOnce() -> Result<Q::Answer>) -> Result<Q::Answer> {
@@ -122,7 +121,7 @@ impl Cache {
             lock(&self.used).iter().map(|key| (*key, self.index[key].len() + 20)).collect();
         let largest = self.index.values().map(Range::len).max().unwrap_or(0);
         let needed = used.values().sum::<usize>() + entries.len();
-        let limit = self.smallest_limit.max(6 * largest).max(3 * needed);
+        let limit = SMALLEST_LIMIT.max(6 * largest).max(3 * needed);
         if !self.damaged && self.stored.len() + entries.len() <= limit {
             let _ = files::append(file, &frame(&entries));
             return;
@@ -182,6 +181,33 @@ mod tests {
 
     impl Question for Numbered {
         type Answer = String;
+    }
+
+    #[derive(Serialize)]
+    struct Large(u32);
+
+    impl Question for Large {
+        type Answer = String;
+
+        fn shelf(&self) -> Option<Shelf> {
+            Some(Shelf::new(&"large", 3))
+        }
+    }
+
+    #[test]
+    fn a_shelf_stays_bounded_and_a_damaged_answer_is_not_used() {
+        let folder = tempfile::tempdir().unwrap();
+        let (cache, answer) = (Cache::open(folder.path().join("memo"), &1), "x".repeat(LARGE_ANSWER_BYTES));
+        cache.keep(&Large(0), &answer);
+        assert_eq!(cache.recall(&Large(0)).as_ref(), Some(&answer));
+        let shelf = folder.path().join("large").read_dir().unwrap().next().unwrap().unwrap().path();
+        let file = shelf.read_dir().unwrap().next().unwrap().unwrap().path();
+        let mut damaged = std::fs::read(&file).unwrap();
+        damaged[10] = b'y';
+        std::fs::write(file, damaged).unwrap();
+        assert_eq!(cache.recall(&Large(0)), None);
+        (1..10).for_each(|number| cache.keep(&Large(number), &answer));
+        assert_eq!(shelf.read_dir().unwrap().count(), 3);
     }
 
     #[test]
