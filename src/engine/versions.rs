@@ -15,7 +15,9 @@ use crate::path;
 use crate::source::{Code, Difference, Text};
 
 /// A walk uses a version in two neighbouring steps, and a merge in a few more.
-const KEPT: usize = 12;
+const VERSIONS_KEPT: usize = 12;
+/// The steps since the sync point are taken again when the whole history is needed.
+const DIFFERENCES_KEPT: usize = 48;
 
 pub struct Versions<'r> {
     repo: &'r Repo,
@@ -25,20 +27,23 @@ pub struct Versions<'r> {
     asks: Recent<(Option<Id>, Option<Id>), Vec<Ask>>,
 }
 
-struct Recent<K, V>(RefCell<VecDeque<(K, Rc<V>)>>);
+struct Recent<K, V> {
+    entries: RefCell<VecDeque<(K, Rc<V>)>>,
+    room: usize,
+}
 
 impl<K: PartialEq, V> Recent<K, V> {
-    fn new() -> Self {
-        Self(RefCell::default())
+    fn new(room: usize) -> Self {
+        Self { entries: RefCell::default(), room }
     }
 
     fn get_or(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Rc<V>> {
-        if let Some((_, value)) = self.0.borrow().iter().find(|(known, _)| *known == key) {
+        if let Some((_, value)) = self.entries.borrow().iter().find(|(known, _)| *known == key) {
             return Ok(value.clone());
         }
         let value = Rc::new(make()?);
-        let mut entries = self.0.borrow_mut();
-        entries.truncate(KEPT - 1);
+        let mut entries = self.entries.borrow_mut();
+        entries.truncate(self.room - 1);
         entries.push_front((key, value.clone()));
         Ok(value)
     }
@@ -53,7 +58,7 @@ impl Question for ReadTheSame {
 
 impl<'r> Versions<'r> {
     pub fn new(repo: &'r Repo) -> Self {
-        Self { repo, texts: Recent::new(), codes: Recent::new(), differences: Recent::new(), asks: Recent::new() }
+        Self { repo, texts: Recent::new(VERSIONS_KEPT), codes: Recent::new(VERSIONS_KEPT), differences: Recent::new(DIFFERENCES_KEPT), asks: Recent::new(DIFFERENCES_KEPT) }
     }
 
     /// A version that git does not have reads as empty.

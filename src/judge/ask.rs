@@ -101,9 +101,9 @@ impl Ask {
     pub fn concerns(&self, symbol: &str) -> bool {
         let (name, holder) = (source::leaf_of(symbol), source::holder_of(symbol));
         let is_named = |subject: &Word| {
-            let leaf = source::leaf_of(&subject.text);
+            let ends_in = |leaf: &str| subject.text.ends_with(leaf) && source::leaf_of(&subject.text) == leaf;
             // Naming one method of a class does not name the others.
-            leaf == name || holder == Some(leaf) && !self.names_a_function()
+            ends_in(name) || holder.is_some_and(ends_in) && !self.names_a_function()
         };
         symbol != WHOLE_FILE && symbol != MODULE && self.edit.subjects.iter().any(is_named)
     }

@@ -36,7 +36,10 @@ fn overlap(ask: &Ask, work: &Work) -> (f32, f32) {
 
 /// Whether the words alone show that they tell one story.
 pub fn share_words(ask: &Ask, work: &Work) -> bool {
-    let (shared, share) = overlap(ask, work);
+    is_one_story(overlap(ask, work))
+}
+
+fn is_one_story((shared, share): (f32, f32)) -> bool {
     shared >= ONE_WORD && share >= 0.25 || shared >= SEVERAL_WORDS
 }
 
@@ -53,30 +56,30 @@ pub fn follows(ask: &Ask, work: &Work, code: &Code) -> bool {
     shared >= ONE_WORD && (shared >= 0.3 * ask.removed.total() || ask.takes_out_a_missing_name(code))
 }
 
-fn meets(ask: &Ask, change: &Change, work: &Work, code: &Code) -> bool {
-    let name = source::leaf_of(&change.symbol);
+/// `name` are the terms of the symbol's name.
+fn meets(ask: &Ask, change: &Change, (work, name): (&Work, &[Term]), code: &Code) -> bool {
     if ask.function_to_define().is_some_and(|wanted| !super::ask::has_name(code.content(), wanted)) {
         return false;
     }
     if change.extent != Extent::Edited && change.kind != Kind::Import {
         let said = if change.extent == Extent::Added { &ask.added } else { &ask.removed };
-        let own = words::terms([name]);
         let is_named = |term: &Term| words::is_pair(*term) || said.0.iter().any(|(other, _)| other == term);
-        if !own.is_empty() && own.iter().all(is_named) {
+        if !name.is_empty() && name.iter().all(is_named) {
             return true;
         }
     }
-    if ask.concerns(&change.symbol) || ask.concerns(&change.old_symbol) {
+    let (shared, share) = overlap(ask, work);
+    if ask.concerns(&change.symbol) || change.old_symbol != change.symbol && ask.concerns(&change.old_symbol) {
         let is_paraphrase = work.statements <= PARAPHRASE_STATEMENTS && ask.missing_name(code).is_none();
-        return is_paraphrase || change.extent != Extent::Edited || overlap(ask, work).0 >= ONE_WORD;
+        return is_paraphrase || change.extent != Extent::Edited || shared >= ONE_WORD;
     }
-    if ask.is_about_calls_in(change) && overlap(ask, work).0 > 0.0 && ask.missing_name(code).is_none() {
+    if shared > 0.0 && ask.is_about_calls_in(change) && ask.missing_name(code).is_none() {
         return true;
     }
     // A request that is about another function must share much more with this one.
     let is_about_another =
         ask.names_a_function() && change.is_public && change.extent == Extent::Edited && change.kind == Kind::Function;
-    share_words(ask, work) && (!is_about_another || overlap(ask, work).0 >= A_FEW_WORDS)
+    is_one_story((shared, share)) && (!is_about_another || shared >= A_FEW_WORDS)
 }
 
 /// The share of a change's own terms that the requests have.
@@ -104,7 +107,8 @@ impl Matching {
         }
         for (at, change) in changes.iter().enumerate() {
             let work = Work::of(change);
-            let met: Vec<usize> = (0..asks.len()).filter(|ask| meets(asks[*ask], change, &work, code)).collect();
+            let name = words::terms([source::leaf_of(&change.symbol)]);
+            let met: Vec<usize> = (0..asks.len()).filter(|ask| meets(asks[*ask], change, (&work, &name), code)).collect();
             let share = share_asked_for(&work, &said);
             let is_placed = met.iter().any(|ask| asks[*ask].concerns(&change.symbol));
             let is_small = work.statements <= PARAPHRASE_STATEMENTS;

@@ -123,6 +123,7 @@ impl Layout {
                 _ => true,
             };
             if matters {
+                tracing::debug!(path, "the layout is outdated");
                 return false;
             }
         }

@@ -51,6 +51,7 @@ impl Advance<'_> {
         // In a long co-edit, even a name that the code lacks is often another module's.
         let most = if least == Certainty::Sure { Certainty::Doubtful } else { Certainty::Sure };
         let is_catching_up = self.matching.is_met.contains(&true) || is_recording.contains(&true);
+        own.retain(|ask| least < Certainty::Sure || ask.missing_name(step.source).is_some());
         let weighings = judge::weigh_all(&own, step.source);
         for (ask, weighing) in own.into_iter().zip(weighings).filter(|(_, weighing)| weighing.is_unmet >= least) {
             let certainty = weighing.is_request.min(most);
