@@ -68,10 +68,11 @@ def commits(units: int) -> Iterator[Files]:
         yield first_files(unit, rng)
 
 
-def generate(folder: Path, units: int) -> None:
+def commit_all(folder: Path, changes: Iterator[Files]) -> None:
+    """Makes a repository with a commit for each change."""
     subprocess.run(["git", "init", "--quiet", "--initial-branch=main", folder], check=True)
     stream = []
-    for number, change in enumerate(commits(units)):
+    for number, change in enumerate(changes):
         stream.append(
             f"commit refs/heads/main\ncommitter A <a@example.com> {1_700_000_000 + number} +0000\ndata 1\nx\n"
         )
@@ -80,3 +81,7 @@ def generate(folder: Path, units: int) -> None:
     # Packed as a clone would be.
     subprocess.run(["git", "repack", "-adfq"], cwd=folder, check=True)
     subprocess.run(["git", "reset", "--quiet", "--hard"], cwd=folder, check=True)
+
+
+def generate(folder: Path, units: int) -> None:
+    commit_all(folder, commits(units))

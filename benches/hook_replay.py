@@ -1,13 +1,13 @@
-#!/usr/bin/env python3
 """Times the commit hook on a clone's recent commits, each seen for the first time, beside git's diff and prek."""
 
-import argparse
 import statistics
 import time
 from pathlib import Path
 
-from history import RELEASE_BINARY, Clone, scratch_copy
-from run import NO_OP, ROOT
+from history import Clone, scratch_copy
+from timing import NO_OP
+
+COMMITS = 200
 
 
 def milliseconds(clone: Clone, *command: str | Path) -> float:
@@ -18,21 +18,15 @@ def milliseconds(clone: Clone, *command: str | Path) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def row(name: str, values: list[float]) -> str:
+def row(name: str, values: list[float]) -> list[str]:
     high = statistics.quantiles(values, n=20)[-1]
-    return f"| {name} | {statistics.median(values):.2f} | {high:.2f} | {max(values):.2f} |"
+    return [name, *(f"{value:,.2f}" for value in (statistics.median(values), high, max(values)))]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clone", type=Path)
-    parser.add_argument("--commits", type=int, default=200)
-    parser.add_argument("--binary", type=Path, default=RELEASE_BINARY)
-    parser.add_argument("--prek", type=Path, default=ROOT / "target/tools/python/bin/prek")
-    arguments = parser.parse_args()
+def table(source: Path, binary: Path, prek: Path) -> list[list[str]]:
     times: dict[str, list[float]] = {"hook": [], "git diff": [], "prek": []}
-    with scratch_copy(arguments.clone, arguments.binary) as clone:
-        commits = clone.commits()[-arguments.commits :]
+    with scratch_copy(source, binary) as clone:
+        commits = clone.commits()[-COMMITS:]
         clone.git("checkout", "--quiet", "--detach", commits[0].parent)
         clone.run(clone.binary, "install")
         (clone.folder / ".git/no-op.yaml").write_text(NO_OP)
@@ -41,15 +35,10 @@ def main() -> None:
             clone.git("reset", "--quiet", "--soft", commit.parent)
             times["git diff"].append(milliseconds(clone, "git", "diff", "--cached", "--stat"))
             times["hook"].append(milliseconds(clone, ".git/hooks/pre-commit"))
-            times["prek"].append(milliseconds(clone, arguments.prek, "run", "--config", ".git/no-op.yaml"))
-    print("| | Median | 95th percentile | Worst |\n| --- | --- | --- | --- |")
-    for name, values in times.items():
-        print(row(f"{name}, ms", values))
+            times["prek"].append(milliseconds(clone, prek, "run", "--config", ".git/no-op.yaml"))
+    rows = [[f"Replay of {source.name}", "Median", "95th percentile", "Worst"]]
+    rows += [row(f"{name}, ms", values) for name, values in times.items()]
     for other in ("git diff", "prek"):
-        print(row(f"hook / {other}", [ours / theirs for ours, theirs in zip(times["hook"], times[other], strict=True)]))
-    slowest = sorted(zip(times["hook"], (commit.id[:9] for commit in commits), strict=True), reverse=True)
-    print("slowest:", ", ".join(commit for _, commit in slowest[:10]))
-
-
-if __name__ == "__main__":
-    main()
+        ratios = [ours / theirs for ours, theirs in zip(times["hook"], times[other], strict=True)]
+        rows.append(row(f"hook / {other}", ratios))
+    return rows

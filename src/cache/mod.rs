@@ -7,7 +7,7 @@ mod shelf;
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -38,11 +38,16 @@ const LARGE_ANSWER_BYTES: usize = 2 << 10;
 pub struct Cache {
     file: Option<PathBuf>,
     salt: Key,
-    stored: Vec<u8>,
-    index: FxHashMap<Key, Range<usize>>,
-    damaged: bool,
+    /// Some runs ask nothing.
+    stored: OnceLock<Stored>,
     fresh: Mutex<FxHashMap<Key, Arc<[u8]>>>,
     used: Mutex<Vec<Key>>,
+}
+
+struct Stored {
+    bytes: Vec<u8>,
+    index: FxHashMap<Key, Range<usize>>,
+    is_damaged: bool,
 }
 
 /// Locks a table whose entries stay valid even if another thread panicked.
@@ -61,17 +66,17 @@ pub fn digest(value: &impl Serialize) -> Key {
 impl Cache {
     /// Entries written under another `salt` are not found, and age out.
     pub fn open(file: PathBuf, salt: &impl Serialize) -> Self {
-        let stored = if file.is_file() { std::fs::read(&file).unwrap_or_default() } else { Vec::new() };
-        let mut index = FxHashMap::with_capacity_and_hasher((stored.len() / 128).min(1 << 16), Default::default());
-        let damaged = index_frames(&stored, &mut index).is_none();
-        Self {
-            file: Some(file),
-            salt: digest(salt),
-            stored,
-            index,
-            damaged,
-            ..Self::default()
-        }
+        Self { file: Some(file), salt: digest(salt), ..Self::default() }
+    }
+
+    fn stored(&self) -> &Stored {
+        self.stored.get_or_init(|| {
+            let bytes = self.file.as_ref().filter(|file| file.is_file()).and_then(|file| std::fs::read(file).ok());
+            let bytes = bytes.unwrap_or_default();
+            let mut index = FxHashMap::with_capacity_and_hasher((bytes.len() / 64).min(1 << 18), Default::default());
+            let is_damaged = index_frames(&bytes, &mut index).is_none();
+            Stored { bytes, index, is_damaged }
+        })
     }
 
     fn key<Q: Question>(&self, question: &Q) -> Key {
@@ -84,9 +89,10 @@ impl Cache {
         if let Some(value) = fresh {
             return postcard::from_bytes(&value).ok();
         }
-        if let Some(range) = self.index.get(&key) {
+        let Stored { bytes, index, .. } = self.stored();
+        if let Some(range) = index.get(&key) {
             lock(&self.used).push(key);
-            return postcard::from_bytes(&self.stored[range.clone()]).ok();
+            return postcard::from_bytes(&bytes[range.clone()]).ok();
         }
         postcard::from_bytes(&question.shelf()?.read(self.file.as_ref()?, &key)?).ok()
     }
@@ -113,27 +119,27 @@ impl Cache {
         if fresh.is_empty() {
             return;
         }
+        let Stored { bytes, index, is_damaged } = self.stored();
         let mut entries = Vec::new();
         for (key, value) in fresh.iter() {
             push_entry(&mut entries, key, value);
         }
-        let used: FxHashMap<Key, usize> =
-            lock(&self.used).iter().map(|key| (*key, self.index[key].len() + 20)).collect();
-        let largest = self.index.values().map(Range::len).max().unwrap_or(0);
+        let used: FxHashMap<Key, usize> = lock(&self.used).iter().map(|key| (*key, index[key].len() + 20)).collect();
+        let largest = index.values().map(Range::len).max().unwrap_or(0);
         let needed = used.values().sum::<usize>() + entries.len();
         let limit = SMALLEST_LIMIT.max(6 * largest).max(3 * needed);
-        if !self.damaged && self.stored.len() + entries.len() <= limit {
+        if !is_damaged && bytes.len() + entries.len() <= limit {
             let _ = files::append(file, &frame(&entries));
             return;
         }
         // Keep what this run used, then the newest of the rest, oldest first so that age survives.
-        let mut survivors: Vec<_> = self.index.iter().filter(|(key, _)| !fresh.contains_key(*key)).collect();
+        let mut survivors: Vec<_> = index.iter().filter(|(key, _)| !fresh.contains_key(*key)).collect();
         survivors.sort_by_key(|(key, range)| (used.contains_key(*key), range.start));
         let mut excess = survivors.iter().map(|(_, range)| range.len() + 20).sum::<usize>().saturating_sub(limit / 2);
         let mut kept = Vec::new();
         for (key, range) in survivors {
             if excess == 0 {
-                push_entry(&mut kept, key, &self.stored[range.clone()]);
+                push_entry(&mut kept, key, &bytes[range.clone()]);
             }
             excess = excess.saturating_sub(range.len() + 20);
         }

@@ -32,7 +32,8 @@ impl Shelf {
     pub(super) fn write(&self, memo: &Path, key: &Key, value: &[u8]) {
         let folder = self.folder(memo);
         let file = folder.join(hex::encode(key));
-        let _ = files::draft(&file, &[value, &crc32fast::hash(value).to_le_bytes()].concat()).map(|draft| draft.persist(&file));
+        let _ = files::draft(&file, &[value, &crc32fast::hash(value).to_le_bytes()].concat())
+            .map(|draft| draft.persist(&file));
         let mut stored: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().collect();
         if stored.len() > self.room {
             stored.sort_by_cached_key(|item| item.metadata().and_then(|file| file.modified()).ok());

@@ -44,6 +44,7 @@ fn message(repo: &Repo, event: &Event, moment: Moment) -> Result<Option<String>>
     let watch = Watch::open(repo, &event.session)?;
     Ok(match moment {
         Moment::Start => watch.start().map(|()| None)?,
+        Moment::Edit if event.edited_file().is_some_and(|file| watch.can_pass_over(&file)) => None,
         Moment::Edit => {
             let units = watch.after_tool(&event.tool_input())?;
             (!units.is_empty()).then(|| words::after_tool(&units))

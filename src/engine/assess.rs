@@ -246,7 +246,8 @@ impl<'a> Assessor<'a> {
                 Arc::new(walk.squashed(&base, &point, at_base, Reach::SyncPoint)?)
             }
         };
-        let is_head = view.commit.id == self.comparison.head.commit.id && view.files.tree == self.comparison.head.files.tree;
+        let is_head =
+            view.commit.id == self.comparison.head.commit.id && view.files.tree == self.comparison.head.files.tree;
         timeline.condition(view, ledger, if is_head { Wanted::All } else { Wanted::One })
     }
 

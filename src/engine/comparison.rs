@@ -150,33 +150,46 @@ impl Head {
     }
 }
 
+/// HEAD, for what is not committed.
+fn uncommitted_parent(commit: &Commit) -> Option<Id> {
+    commit.parents.first().copied().filter(|_| commit.id.committed().is_none())
+}
+
 impl<'r> Comparison<'r> {
     pub fn new(repo: &'r Repo, kind: Head) -> Result<Self> {
-        Self::between(repo, if let Head::Range { base, .. } = kind { base } else { None }, kind)
+        let (base, commit) = match kind {
+            Head::WorkingTree => return Self::since(repo, None),
+            Head::Staged => (None, Arc::new(repo.staged()?)),
+            Head::Range { base, head, .. } => (base, repo.commit(head)?),
+        };
+        let base = View::of(repo, base.or(uncommitted_parent(&commit)))?;
+        let (head, changes) = base.then(commit)?;
+        Self::between(kind, base, head, changes)
     }
 
     /// The working tree, and the commits that lead to it from an ancestor of HEAD.
     pub fn since(repo: &'r Repo, ancestor: Option<Id>) -> Result<Self> {
-        Self::between(repo, ancestor, Head::WorkingTree)
+        Self::of_working_tree(repo, ancestor, &|wanted| repo.working_tree(wanted))
     }
 
-    /// What is not committed has HEAD as its base, unless another is given.
-    fn between(repo: &'r Repo, base: Option<Id>, kind: Head) -> Result<Self> {
-        let commit = match kind {
-            Head::WorkingTree => Arc::new(repo.working_tree(&[])?),
-            Head::Staged => Arc::new(repo.staged()?),
-            Head::Range { head, .. } => repo.commit(head)?,
-        };
-        let parent = commit.parents.first().copied().filter(|_| commit.id.committed().is_none());
-        let base = View::of(repo, base.or(parent))?;
+    /// `read` gives the working tree, with the files that it is passed even if git ignores them.
+    pub(super) fn of_working_tree(
+        repo: &'r Repo,
+        ancestor: Option<Id>,
+        read: &dyn Fn(&[String]) -> Result<Commit>,
+    ) -> Result<Self> {
+        let commit = Arc::new(read(&[])?);
+        let base = View::of(repo, ancestor.or(uncommitted_parent(&commit)))?;
         let (mut head, mut changes) = base.then(commit)?;
-        if kind == Head::WorkingTree {
-            let hidden = head.hidden_files()?;
-            if !hidden.is_empty() {
-                (head, changes) = base.then(Arc::new(repo.working_tree(&hidden)?))?;
-            }
+        let hidden = head.hidden_files()?;
+        if !hidden.is_empty() {
+            (head, changes) = base.then(Arc::new(read(&hidden)?))?;
         }
+        Self::between(Head::WorkingTree, base, head, changes)
+    }
 
+    fn between(kind: Head, base: View<'r>, head: View<'r>, changes: Vec<Change>) -> Result<Self> {
+        let (repo, parent) = (head.files.repo, uncommitted_parent(&head.commit));
         let other_sides = &head.commit.parents[head.commit.parents.len().min(1)..];
         let tips = head.commit.id.committed().map_or_else(|| other_sides.to_vec(), |id| vec![id]);
         let mut range = Range::default();

@@ -66,7 +66,11 @@ impl Context {
         let mut files = Vec::new();
         for (file, selections) in view.layout.graph.included(unit) {
             let content = view.files.entry(file)?.map(|entry| entry.id);
-            files.push(Included { path: file.to_owned(), content, selections: selections.into_iter().cloned().collect() });
+            files.push(Included {
+                path: file.to_owned(),
+                content,
+                selections: selections.into_iter().cloned().collect(),
+            });
         }
         let context = Arc::new(Self { digest: cache::digest(&files), files });
         Ok(lock(&view.contexts).entry(key).or_insert(context).clone())
@@ -100,7 +104,8 @@ impl Included {
         repo.cache.answer(&SelectsTheSame { versions: pair, extension, selections: &self.selections }, || {
             let [Ok(old), Ok(new)] = pair.map(|id| versions.code(id, &self.path)) else { return Ok(false) };
             let is_the_same = |selection: &Selection| selection.is_the_same_in(&old, &new);
-            Ok(before.and(self.content).is_some() && (old.text.same_as(&new.text) || self.selections.iter().all(is_the_same)))
+            Ok(before.and(self.content).is_some()
+                && (old.text.same_as(&new.text) || self.selections.iter().all(is_the_same)))
         })
     }
 }
@@ -132,7 +137,12 @@ pub enum Wanted {
     One,
 }
 
-pub fn changed(timeline: &Timeline<'_>, view: &View<'_>, sync_point: Option<SyncPoint>, wanted: Wanted) -> Result<Vec<String>> {
+pub fn changed(
+    timeline: &Timeline<'_>,
+    view: &View<'_>,
+    sync_point: Option<SyncPoint>,
+    wanted: Wanted,
+) -> Result<Vec<String>> {
     let Some(sync_point) = sync_point.filter(|sync| sync.commit != view.commit.id) else { return Ok(Vec::new()) };
     let (repo, unit) = (timeline.repo(), timeline.unit);
     let mut changed = changed_tags(repo, sync_point.prompt, view.files.file(&unit.prompt)?)?;

@@ -58,7 +58,13 @@ impl Question for ReadTheSame {
 
 impl<'r> Versions<'r> {
     pub fn new(repo: &'r Repo) -> Self {
-        Self { repo, texts: Recent::new(VERSIONS_KEPT), codes: Recent::new(VERSIONS_KEPT), differences: Recent::new(DIFFERENCES_KEPT), asks: Recent::new(DIFFERENCES_KEPT) }
+        Self {
+            repo,
+            texts: Recent::new(VERSIONS_KEPT),
+            codes: Recent::new(VERSIONS_KEPT),
+            differences: Recent::new(DIFFERENCES_KEPT),
+            asks: Recent::new(DIFFERENCES_KEPT),
+        }
     }
 
     /// A version that git does not have reads as empty.

@@ -30,6 +30,8 @@ struct Notes {
     /// The commit on which the agent's own work builds.
     base: Option<Id>,
     last_look: Option<Look>,
+    /// Sorted hashes of the names of the files that were, or could be, a unit's code at the last look.
+    code_names: Vec<u32>,
     /// The keys of the lapses that were there when the turn began. `None` if we did not see it begin.
     old: Option<BTreeSet<String>>,
     /// The hand edits that were not committed when the turn began.
@@ -83,6 +85,15 @@ impl<'r> Watch<'r> {
         self.notes.shown.retain(|key| keys.contains(key));
         self.notes.old = Some(keys);
         self.save()
+    }
+
+    /// Whether an edit to this file can leave nothing to tell before the turn ends, as only code and prompts can.
+    pub fn can_pass_over(&self, file: &Path) -> bool {
+        let Some(name) = file.file_name().and_then(|name| name.to_str()) else { return false };
+        self.notes.last_look.is_some()
+            && !file.is_symlink()
+            && !path::extension(name).eq_ignore_ascii_case("prompt")
+            && self.notes.code_names.binary_search(&name_hash(name)).is_err()
     }
 
     /// What the agent has yet to hear, now that a tool has run with this input.
@@ -146,6 +157,10 @@ impl<'r> Watch<'r> {
         let comparison = Comparison::since(self.repo, self.notes.base)?;
         let seconds = jiff::Timestamp::now().as_second();
         self.notes.last_look = Some(Look { head, tree: comparison.head.commit.tree, seconds });
+        let units = comparison.head.layout.units.iter();
+        let code = units.flat_map(|unit| unit.possible_code().chain([&unit.code.path]));
+        self.notes.code_names = code.map(|file| name_hash(path::name(file))).collect();
+        self.notes.code_names.sort_unstable();
         Ok(comparison)
     }
 
@@ -169,6 +184,10 @@ impl<'r> Watch<'r> {
         self.file.write_all(&stored)?;
         Ok(self.file.set_len(stored.len() as u64)?)
     }
+}
+
+fn name_hash(name: &str) -> u32 {
+    crate::source::diff::hash(crate::text::fold(name)) as u32
 }
 
 fn prompt_of(unit: &UnitLapses) -> &String {

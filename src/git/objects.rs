@@ -109,10 +109,7 @@ impl Repo {
 
     fn packed(&self, id: Id) -> Option<Arc<Vec<u8>>> {
         let store = self.store().ok()?;
-        store
-            .packs
-            .get_or_init(|| Packs::open(&store.common_dir.join("objects"), store.hash))
-            .read(&to_gix(id).ok()?)
+        store.packs.get_or_init(|| Packs::open(&store.common_dir.join("objects"), store.hash)).read(&to_gix(id).ok()?)
     }
 
     pub(super) fn stored(&self, id: Id, kind: &str) -> Result<Arc<Vec<u8>>> {

@@ -29,7 +29,11 @@ impl Packs {
     pub fn open(objects: &Path, hash: gix::hash::Kind) -> Self {
         let alternates = gix::odb::alternate::resolve(objects.to_owned(), objects).unwrap_or_default();
         let folders = [objects.to_owned()].into_iter().chain(alternates);
-        let files = folders.flat_map(|folder| std::fs::read_dir(folder.join("pack"))).flatten().flatten().map(|item| item.path());
+        let files = folders
+            .flat_map(|folder| std::fs::read_dir(folder.join("pack")))
+            .flatten()
+            .flatten()
+            .map(|item| item.path());
         let bundles = files.filter(|file| file.extension().is_some_and(|found| found == "idx")).filter_map(|index| {
             let Bundle { pack, index } = Bundle::at(index, hash).ok()?;
             Some(Bundle { pack: pack.with_alloc_limit_bytes(Some(3 * limits::FILE_BYTES as usize)), index })

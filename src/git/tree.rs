@@ -22,6 +22,18 @@ pub struct Entry {
 
 pub(super) const FOLDER_MODE: u32 = 0o40000;
 
+impl Kind {
+    /// Whether a file is executable matters to no verdict.
+    pub(super) fn mode(self) -> u32 {
+        match self {
+            Self::File => 0o100644,
+            Self::Link => 0o120000,
+            Self::Folder => FOLDER_MODE,
+            Self::Submodule => 0o160000,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Tree {
     data: Arc<Vec<u8>>,

@@ -15,7 +15,7 @@ use super::filters::Filters;
 use super::index::{Child, children};
 use super::repo::Repo;
 use super::snapshot::check_depth;
-use super::tree::FOLDER_MODE;
+use super::tree::{FOLDER_MODE, Kind};
 use crate::error::Result;
 use crate::id::Id;
 use crate::{files, limits, path};
@@ -49,6 +49,44 @@ impl Repo {
         let walk = Walk::new(self, wanted)?;
         let tree = walk.folder(&self.root, "", walk.index.entries(), (0, 0))?;
         self.uncommitted(tree, walk.index)
+    }
+
+    /// An earlier working tree with only `paths` and `wanted` read again.
+    pub fn working_tree_since(&self, earlier: Id, paths: &[String], wanted: &[String]) -> Result<Commit> {
+        let walk = Walk::new(self, wanted.iter().map(String::as_str).collect())?;
+        let mut tree = earlier;
+        for path in paths.iter().chain(wanted) {
+            let before = self.snapshot(tree).entry(path)?;
+            if before.is_some_and(|entry| entry.kind != Kind::File)
+                || before.is_none() && !walk.is_worth_a_look(path, false)?
+            {
+                continue;
+            }
+            if walk.is_left_off_the_disk(path) {
+                continue;
+            }
+            let now = walk.one_file(path);
+            if now.map(|(_, id)| id) != before.map(|entry| entry.id) {
+                tree = self.tree_with(tree, path, now)?;
+            }
+        }
+        self.uncommitted(Some(tree), walk.index)
+    }
+
+    /// A tree with the mode and id at one path replaced.
+    fn tree_with(&self, tree: Id, path: &str, file: Option<(u32, Id)>) -> Result<Id> {
+        let old = self.tree(tree)?;
+        let (name, entry) = match path.split_once('/') {
+            Some((folder, rest)) => {
+                let inner = old.find(folder.as_bytes()).filter(|entry| entry.kind == Kind::Folder);
+                let inner = inner.map_or_else(|| self.empty_tree(), |entry| entry.id);
+                (folder, Some((FOLDER_MODE, self.tree_with(inner, rest, file)?)))
+            }
+            None => (path, file),
+        };
+        let others = old.starting_with(b"").filter(|(other, _)| *other != name.as_bytes());
+        let others = others.map(|(other, entry)| (other, entry.kind.mode(), entry.id));
+        self.remember_tree(others.chain(entry.map(|(mode, id)| (name.as_bytes(), mode, id))).collect())
     }
 
     /// Those of `paths` that git's ignore rules match.
@@ -143,6 +181,22 @@ impl<'a> Walk<'a> {
             });
         }
         (!kept.is_empty()).then(|| self.repo.remember_tree(kept)).transpose()
+    }
+
+    fn one_file(&self, path: &str) -> Option<(u32, Id)> {
+        let (disk, entry) = (self.repo.root.join(path), self.index.entry_by_path(path.into()));
+        let kind = disk.symlink_metadata().ok().map(|found| found.file_type()).filter(|kind| !kind.is_dir())?;
+        match entry.filter(|entry| self.is_unchanged(entry, &disk, kind)) {
+            Some(entry) => Some((entry.mode.bits(), from_gix(&entry.id))),
+            None => self.file(&disk, kind, entry).ok(),
+        }
+    }
+
+    /// A sparse index may have one entry for a whole folder.
+    fn is_left_off_the_disk(&self, file: &str) -> bool {
+        let spellings = path::ancestors(file).flat_map(|place| [place.to_owned(), format!("{place}/")]);
+        let mut entries = spellings.filter_map(|place| self.index.entry_by_path(place.as_str().into()));
+        entries.any(|entry| entry.flags.contains(Flags::SKIP_WORKTREE)) && !self.repo.root.join(file).exists()
     }
 
     fn is_worth_a_look(&self, path: &str, is_folder: bool) -> Result<bool> {

@@ -35,6 +35,15 @@ impl Event {
         format!("{} {}", self.fields["tool_input"], self.fields["toolArgs"])
     }
 
+    /// The one file that the tool wrote. `None` if it runs commands, or may have written several.
+    pub fn edited_file(&self) -> Option<PathBuf> {
+        let input =
+            [&self.fields["tool_input"], &self.fields["toolArgs"]].into_iter().find(|input| input.is_object())?;
+        let file = ["file_path", "path"].iter().find_map(|key| input[key].as_str())?;
+        let file = self.folder().unwrap_or_default().join(file);
+        (input["command"].is_null() && file.is_file()).then_some(file)
+    }
+
     /// False if a hook has sent the agent back already, or it stops because it failed or was interrupted.
     pub fn may_refuse_stop(&self) -> bool {
         let is_sent_back = self.fields["stop_hook_active"] == true

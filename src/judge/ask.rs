@@ -179,12 +179,16 @@ impl Ask {
     /// Whether it is about comments or docstrings, which no form shows.
     pub fn is_about_comments(&self, code: &Code) -> bool {
         let is_topic = |word: &Word| {
-            let word = word.text.to_lowercase();
-            let stem = word.trim_end_matches("ation").trim_end_matches('s');
+            let starts_with =
+                |stem: &&str| word.text.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem));
             // A program that posts comments or reads documents has the word itself.
-            let is_about_remarks = || self.edit.words.len() <= 16 && !speaks_of(code, stem);
-            ["docstring", "jsdoc", "javadoc", "rustdoc", "godoc"].iter().any(|topic| word.starts_with(topic))
-                || matches!(stem, "comment" | "document") && is_about_remarks()
+            let means_remarks = |stem: &str| {
+                matches!(&word.text[stem.len()..], "" | "s" | "ation")
+                    && self.edit.words.len() <= 16
+                    && !speaks_of(code, stem)
+            };
+            ["docstring", "jsdoc", "javadoc", "rustdoc", "godoc"].iter().any(starts_with)
+                || ["comment", "document"].into_iter().find(starts_with).is_some_and(means_remarks)
         };
         self.edit.added.iter().chain(&self.edit.removed).any(is_topic)
     }

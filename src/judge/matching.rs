@@ -58,9 +58,6 @@ pub fn follows(ask: &Ask, work: &Work, code: &Code) -> bool {
 
 /// `name` are the terms of the symbol's name.
 fn meets(ask: &Ask, change: &Change, (work, name): (&Work, &[Term]), code: &Code) -> bool {
-    if ask.function_to_define().is_some_and(|wanted| !super::ask::has_name(code.content(), wanted)) {
-        return false;
-    }
     if change.extent != Extent::Edited && change.kind != Kind::Import {
         let said = if change.extent == Extent::Added { &ask.added } else { &ask.removed };
         let is_named = |term: &Term| words::is_pair(*term) || said.0.iter().any(|(other, _)| other == term);
@@ -105,10 +102,15 @@ impl Matching {
         for ask in asks {
             said.extend(ask.sentence.0.iter().chain(&ask.removed.0).map(|(term, _)| *term));
         }
+        let is_left_undefined =
+            |ask: &Ask| ask.function_to_define().is_some_and(|name| !super::ask::has_name(code.content(), name));
+        let mut undefined = FxHashMap::default();
         for (at, change) in changes.iter().enumerate() {
             let work = Work::of(change);
             let name = words::terms([source::leaf_of(&change.symbol)]);
-            let met: Vec<usize> = (0..asks.len()).filter(|ask| meets(asks[*ask], change, (&work, &name), code)).collect();
+            let mut met: Vec<usize> =
+                (0..asks.len()).filter(|ask| meets(asks[*ask], change, (&work, &name), code)).collect();
+            met.retain(|ask| !*undefined.entry(*ask).or_insert_with(|| is_left_undefined(asks[*ask])));
             let share = share_asked_for(&work, &said);
             let is_placed = met.iter().any(|ask| asks[*ask].concerns(&change.symbol));
             let is_small = work.statements <= PARAPHRASE_STATEMENTS;

@@ -149,12 +149,19 @@ fn plainly_removed<'a>(place: &Place, net: &Net<'a>) -> Option<(How, Vec<Located
     (!removed.is_empty()).then_some((How::Reverted { is_behind_sync_point: true }, removed))
 }
 
-fn is_asked_for(asks: &[&Ask], edit: &HandEdit, place: &Place, change: &Change, (how, pairs): (How, &[Located<'_>])) -> bool {
+fn is_asked_for(
+    asks: &[&Ask],
+    edit: &HandEdit,
+    place: &Place,
+    change: &Change,
+    (how, pairs): (How, &[Located<'_>]),
+) -> bool {
     let takes_back_its_sentence = |ask: &&Ask| {
         edit.sentences.contains(&ask.edit.sentences.0)
             && (ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty())
     };
-    let removes_the_symbol = |ask: &&Ask| change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol);
+    let removes_the_symbol =
+        |ask: &&Ask| change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol);
     if asks.iter().any(|ask| takes_back_its_sentence(ask) || removes_the_symbol(ask)) {
         return true;
     }

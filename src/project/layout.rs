@@ -243,7 +243,8 @@ fn link_dependencies(units: &mut [Unit], declared: &[Vec<String>], builder: &gra
     };
     let (graph, mut by_context) = (builder.graph(), FxHashMap::default());
     let depends_on = |(unit, declared): (&Unit, &Vec<String>)| {
-        let owners_included = || Vec::from_iter(graph.included(unit).into_iter().filter_map(|(file, _)| owners.get(file)));
+        let owners_included =
+            || Vec::from_iter(graph.included(unit).into_iter().filter_map(|(file, _)| owners.get(file)));
         let included = by_context.entry(graph.context_key(unit)).or_insert_with(owners_included);
         let included = included.iter().map(|owner| owner.prompt.clone());
         let named = declared.iter().chain(builder.dependencies(unit)).filter_map(|dependency| named(unit, dependency));

@@ -75,11 +75,7 @@ impl Selection {
             Mode::Interface => part.parameters.is_none() || statement.depth == top || statement.role == Role::Docstring,
             Mode::Compressed => statement.role != Role::Docstring,
         };
-        part.statements
-            .iter()
-            .filter(is_shown)
-            .map(|statement| (statement.depth, statement.form))
-            .collect()
+        part.statements.iter().filter(is_shown).map(|statement| (statement.depth, statement.form)).collect()
     }
 }
 

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::faults;
+use rustc_hash::FxHashSet;
+
 use crate::engine::Assessment;
 use crate::id::Id;
 use crate::ledger::{Basis, Fate, HandEdit, Presence};
@@ -53,7 +55,8 @@ impl Words<'_> {
         let file = &self.0.unit.code.path;
         let own = symbols(edits.iter().filter(|edit| Some(edit.commit) == commit));
         let place = if own.is_empty() { file.clone() } else { format!("{} in {file}", some_of(&own)) };
-        let others: Vec<&str> = symbols(edits.iter()).into_iter().filter(|symbol| !own.contains(symbol)).collect();
+        let named: FxHashSet<&str> = own.iter().copied().collect();
+        let others: Vec<&str> = symbols(edits.iter()).into_iter().filter(|symbol| !named.contains(symbol)).collect();
         let rest = if others.is_empty() { String::new() } else { format!(", and earlier {}", some_of(&others)) };
         (place, self.commit(word, commit) + &rest)
     }

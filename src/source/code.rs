@@ -139,7 +139,10 @@ impl Code {
         }
         match self.differing(old) {
             Some([old, new]) => view(&old) == view(&new),
-            None => self.unreadable_from().or(old.unreadable_from()).is_none() && view(old.outline()) == view(self.outline()),
+            None => {
+                self.unreadable_from().or(old.unreadable_from()).is_none()
+                    && view(old.outline()) == view(self.outline())
+            }
         }
     }
 

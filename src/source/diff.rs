@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput, Interner};
 
+/// The histogram algorithm aligns code best, but takes quadratic time where many places differ.
+const HISTOGRAM_ITEMS: usize = 4096;
+
 pub fn hash(value: impl Hash) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(value)
 }
@@ -20,7 +23,12 @@ pub fn replacements<T: Hash + Eq>(old: impl Iterator<Item = T>, new: impl Iterat
     let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner: Interner::new(old.size_hint().0) };
     input.update_before(old);
     input.update_after(new);
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    let algorithm = if input.before.len().max(input.after.len()) > HISTOGRAM_ITEMS {
+        Algorithm::Myers
+    } else {
+        Algorithm::Histogram
+    };
+    let mut diff = Diff::compute(algorithm, &input);
     diff.postprocess_no_heuristic(&input);
     let widen = |range: Range<u32>| range.start as usize..range.end as usize;
     diff.hunks().map(|hunk| Replacement { old: widen(hunk.before), new: widen(hunk.after) }).collect()

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::agenda::Step;
 use super::briefing;
 use super::journal::{Kept, State};
@@ -9,7 +11,7 @@ use super::merge::{self, Merged, Outcome, Problem, Wishes};
 use super::pdd::Slot;
 use super::progress::Progress;
 use super::steps::Stepped;
-use super::unit_sync::{UnitSync, assess};
+use super::unit_sync::UnitSync;
 use crate::engine::{Assessment, Comparison, Versions};
 use crate::error::{Error, Result};
 use crate::id::Id;
@@ -150,7 +152,7 @@ impl UnitSync<'_> {
     }
 
     pub fn generate(&mut self) -> Result<Stepped> {
-        let (comparison, assessment) = assess(self.repo, self.unit, None)?;
+        let (comparison, assessment) = self.assess()?;
         let (file, prompt) = (&self.unit.code.path, self.known(&self.unit.prompt)?);
         let mut edits = self.edits_to_keep(&assessment)?;
         if let Some(line) = self.code(&self.known(file)?).unreadable_from() {
@@ -249,7 +251,7 @@ impl UnitSync<'_> {
     pub fn take_repaired_code(&mut self, answer: &str) -> Result<bool> {
         let file = &self.unit.code.path;
         let mut edits = self.notice_saved_code()?;
-        edits.extend(self.edits_to_keep(&assess(self.repo, self.unit, None)?.1)?);
+        edits.extend(self.edits_to_keep(&self.assess()?.1)?);
         let user = self.code(&self.known(file)?);
         let merged = merge::merge(
             &user,
@@ -269,15 +271,13 @@ impl UnitSync<'_> {
         let earlier = self.journal.kept.take().unwrap_or_default();
         let put_back_before = earlier.put_back.len();
         let mut kept = Kept { retired: earlier.retired, put_back: earlier.put_back, ..Kept::of(&left) };
+        let mut unrecorded: FxHashSet<&String> =
+            left.iter().filter(|edit| edit.fate.is_unrecorded()).map(|edit| &edit.symbol).collect();
+        kept.put_back.iter().for_each(|symbol| _ = unrecorded.remove(symbol));
         for (symbol, outcome) in &merged.outcomes {
             match outcome {
                 Outcome::Retired => kept.retired.push(symbol.clone()),
-                Outcome::PutBack
-                    if !kept.put_back.contains(symbol)
-                        && left.iter().any(|edit| edit.symbol == *symbol && edit.fate.is_unrecorded()) =>
-                {
-                    kept.put_back.push(symbol.clone())
-                }
+                Outcome::PutBack if unrecorded.remove(symbol) => kept.put_back.push(symbol.clone()),
                 _ => {}
             }
         }

@@ -6,7 +6,7 @@ use super::agenda::Step;
 use super::journal::{Answer, Journal, State};
 use super::merge::{self, MARKERS, Merged, Outcome};
 use super::progress::{Ending, Resolution};
-use super::unit_sync::{UnitSync, assess};
+use super::unit_sync::UnitSync;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::id::Id;
@@ -129,7 +129,7 @@ impl UnitSync<'_> {
 
     /// What the user dropped is retired, and what they wrote anew is a hand edit.
     fn take_resolved_code(&mut self, own: &Code, generated: &Code, resolved: Code) -> Result<()> {
-        let assessment = assess(self.repo, self.unit, None)?.1;
+        let assessment = self.assess()?.1;
         let mut edits = self.edits_to_keep(&assessment)?;
         // If they merged in place, the ledger has taken all that they brought over for their own.
         let known: FxHashSet<u64> =

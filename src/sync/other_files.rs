@@ -9,7 +9,7 @@ use super::merge::{self, styled_like};
 use super::pdd::{Outcome, Slot};
 use super::progress::Progress;
 use super::steps::Stepped;
-use super::unit_sync::{UnitSync, assess};
+use super::unit_sync::UnitSync;
 use crate::engine::Versions;
 use crate::error::{Error, Result};
 use crate::judge::{self, Ask};
@@ -117,7 +117,7 @@ impl UnitSync<'_> {
 
     /// Writes the open hand edits, and those that had to be put back, into the prompt.
     pub fn update(&mut self) -> Result<Stepped> {
-        let (unit, (_, assessment)) = (self.unit, assess(self.repo, self.unit, None)?);
+        let (unit, (_, assessment)) = (self.unit, self.assess()?);
         let put_back = self.journal.kept.as_ref().map_or(&[][..], |kept| &kept.put_back);
         let is_due = |edit: &&Arc<HandEdit>| {
             edit.fate == Fate::Open || edit.fate.is_unrecorded() && put_back.contains(&edit.symbol)

@@ -5,7 +5,7 @@ use super::journal::Journal;
 use super::pdd;
 use super::process::Finished;
 use super::project_run::counted;
-use crate::engine::{Comparison, Head, Versions};
+use crate::engine::{Comparison, UnitFiles, Versions};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::path;
@@ -62,7 +62,7 @@ pub fn recover(repo: &Repo, unit: &Unit, journal: &mut Journal) -> Result<()> {
 }
 
 /// Writes the fingerprint, once no generation is due and unless the user has just edited either file.
-pub fn stamp(repo: &Repo, unit: &Unit, journal: &mut Journal) -> Result<()> {
+pub fn stamp(repo: &Repo, unit: &Unit, files: &UnitFiles, journal: &mut Journal) -> Result<()> {
     let awaits_update = journal.is_due(Operation::Update);
     let has_nothing_to_record =
         awaits_update && !journal.has_written(&unit.code.path) && !journal.has_written(&unit.prompt);
@@ -77,7 +77,7 @@ pub fn stamp(repo: &Repo, unit: &Unit, journal: &mut Journal) -> Result<()> {
         () if has_test => "test",
         () => "update",
     };
-    let comparison = Comparison::new(repo, Head::WorkingTree)?;
+    let comparison = files.compare(repo)?;
     let head = &comparison.head;
     let record = SyncRecord { awaits_update, ..sync_record(&comparison, unit, journal)? };
     let annotation = Annotation {
@@ -139,12 +139,18 @@ fn write(repo: &Repo, journal: &mut Journal, file: &str, content: Option<&[u8]>)
 }
 
 /// Records a real run. `None` removes a report that no longer describes the files.
-pub fn report(repo: &Repo, unit: &Unit, journal: &mut Journal, run: Option<(Step, &Finished)>) -> Result<()> {
+pub fn report(
+    repo: &Repo,
+    unit: &Unit,
+    files: &UnitFiles,
+    journal: &mut Journal,
+    run: Option<(Step, &Finished)>,
+) -> Result<()> {
     let Some(file) = unit.run_reports().next().filter(|_| !unit.strict) else { return Ok(()) };
     let Some((step, run)) = run else { return write(repo, journal, &file, None) };
     let count = |words: &[&str]| counted(&run.output, words).filter(|_| step == Step::RunTests).unwrap_or(0);
     let failed = (count(&["failed", "failing"]) + count(&["error", "errors"])).max(u32::from(step == Step::RunTests));
-    let test_files = fingerprint::test_hashes(Comparison::new(repo, Head::WorkingTree)?.head.files, unit)?;
+    let test_files = fingerprint::test_hashes(files.compare(repo)?.head.files, unit)?;
     let coverage = run
         .output
         .lines()

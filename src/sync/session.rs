@@ -8,6 +8,7 @@ use super::progress::{Ending, Progress, Resolution};
 use super::project_run::Runner;
 use super::unit_sync::{UnitSync, assess};
 use super::{backups, budget::Budget, record, start};
+use crate::engine::{Comparison, Head, UnitFiles};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::llm::Caller;
@@ -41,7 +42,8 @@ impl Session<'_> {
             _ => {}
         }
 
-        let (comparison, assessment) = assess(repo, unit, (!resumes).then_some(Caller::Command))?;
+        let comparison = Comparison::new(repo, Head::WorkingTree)?;
+        let assessment = assess(&comparison, unit, (!resumes).then_some(Caller::Command))?;
         (self.tell)(unit, Progress::Judged(&assessment));
         let verdict = &assessment.verdict;
         // Since its sync stopped, the user may have accepted the unit, or a pull may have brought it in sync.
@@ -74,6 +76,7 @@ impl Session<'_> {
             budget: &self.budget,
             listener: self.tell,
             unit,
+            files: UnitFiles::new(&comparison, unit),
             lock,
             journal,
             runner: Runner::new(&repo.root, &comparison.settings, unit),

@@ -36,7 +36,7 @@ impl UnitSync<'_> {
     fn take_steps(&mut self) -> Result<Ending> {
         for _ in 0..STEPS {
             self.notice_edits()?;
-            record::stamp(self.repo, self.unit, &mut self.journal)?;
+            record::stamp(self.repo, self.unit, &self.files, &mut self.journal)?;
             let Some(&step) = self.journal.steps.first() else {
                 self.journal.state = State::Finished;
                 return Ok(Ending::InSync);
@@ -82,7 +82,7 @@ impl UnitSync<'_> {
             self.journal.finish(Step::Pdd(operation));
             self.journal.commit(&self.repo.root)?;
             if is_changed && operation != Operation::Update {
-                record::report(self.repo, self.unit, &mut self.journal, None)?;
+                record::report(self.repo, self.unit, &self.files, &mut self.journal, None)?;
             }
         }
         Ok(stepped)
@@ -120,6 +120,7 @@ impl UnitSync<'_> {
             record::report(
                 repo,
                 unit,
+                &self.files,
                 &mut self.journal,
                 (step == Step::RunTests || !run.succeeded()).then_some((step, &run)),
             )?;
@@ -133,7 +134,7 @@ impl UnitSync<'_> {
                     Error::new(format!("`{repair}` did not make {} pass, so the unit is unfinished", step.subject()));
                 return Err(error.help("mend it by hand, or run sync again"));
             }
-            record::stamp(repo, unit, &mut self.journal)?;
+            record::stamp(repo, unit, &self.files, &mut self.journal)?;
         }
         self.journal.finish(step);
         Ok(Ok(false))

@@ -13,7 +13,7 @@ use super::process::Finished;
 use super::progress::Progress;
 use super::project_run::Runner;
 use super::record;
-use crate::engine::{self, Assessment, Comparison, Detail, Head, Question, Scope};
+use crate::engine::{self, Assessment, Comparison, Detail, Question, Scope, UnitFiles};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::llm::Caller;
@@ -28,6 +28,7 @@ pub struct UnitSync<'a> {
     pub budget: &'a Budget,
     pub listener: &'a (dyn Fn(&Unit, Progress<'_>) + Sync),
     pub unit: &'a Unit,
+    pub files: UnitFiles,
     pub lock: Lock<'a>,
     pub journal: Journal,
     pub runner: Runner,
@@ -37,16 +38,20 @@ pub struct UnitSync<'a> {
     pub outcomes: Vec<(String, merge::Outcome)>,
 }
 
-/// The unit as it is on disk now, with its whole ledger.
-pub fn assess<'r>(repo: &'r Repo, unit: &Unit, model: Option<Caller>) -> Result<(Comparison<'r>, Assessment)> {
-    let comparison = Comparison::new(repo, Head::WorkingTree)?;
+/// The unit with its whole ledger.
+pub fn assess(comparison: &Comparison<'_>, unit: &Unit, model: Option<Caller>) -> Result<Assessment> {
     let question = Question { scope: Scope::Prompt(&unit.prompt), detail: Detail::Ledger, model };
-    let assessment =
-        engine::answer(&comparison, question)?.units.pop().ok_or_else(|| Error::new("its prompt is gone"))?;
-    Ok((comparison, assessment))
+    engine::answer(comparison, question)?.units.pop().ok_or_else(|| Error::new("its prompt is gone"))
 }
 
-impl UnitSync<'_> {
+impl<'a> UnitSync<'a> {
+    /// The unit as it is on disk now.
+    pub fn assess(&self) -> Result<(Comparison<'a>, Assessment)> {
+        let comparison = self.files.compare(self.repo)?;
+        let assessment = assess(&comparison, self.unit, None)?;
+        Ok((comparison, assessment))
+    }
+
     pub fn tell(&self, progress: Progress<'_>) {
         (self.listener)(self.unit, progress);
     }

@@ -6,14 +6,21 @@ use super::sheet::Sheet;
 use super::statements::end_line;
 use crate::source::Code;
 
+fn texts_by_symbol(code: &Code) -> FxHashMap<&str, String> {
+    let (sheet, mut texts) = (Sheet::new(code), FxHashMap::<&str, String>::default());
+    for (at, part) in code.outline().parts.iter().enumerate() {
+        texts.entry(&part.symbol).or_default().push_str(&sheet.text_of(at));
+    }
+    texts
+}
+
 /// `code` with each of these symbols as the version beside it has it.
 pub fn rewind(code: &Code, earlier: &[(&str, &Code)]) -> String {
-    let mut sheets = FxHashMap::default();
+    let mut versions = FxHashMap::default();
     let mut old_texts: FxHashMap<&str, String> = FxHashMap::default();
     for (symbol, old) in earlier {
-        let sheet = sheets.entry(std::ptr::from_ref(*old)).or_insert_with(|| Sheet::new(old));
-        let parts = old.outline().parts.iter().enumerate().filter(|(_, part)| part.symbol == *symbol);
-        old_texts.entry(symbol).or_insert_with(|| parts.map(|(at, _)| sheet.text_of(at)).collect());
+        let texts = versions.entry(std::ptr::from_ref(*old)).or_insert_with(|| texts_by_symbol(old));
+        old_texts.entry(symbol).or_insert_with(|| texts.get(symbol).cloned().unwrap_or_default());
     }
     let sheet = Sheet::new(code);
     let (mut text, mut written) = (sheet.head.to_owned(), FxHashSet::default());
