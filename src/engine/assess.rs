@@ -357,6 +357,9 @@ impl<'a> Assessor<'a> {
     fn unstaged(&self, unit: &Unit) -> Result<Vec<(Part, String)>> {
         let (repo, staged) = (self.comparison.repo, self.comparison.head.files);
         let differs = |file: &String| -> Result<bool> {
+            if repo.is_as_staged(file) {
+                return Ok(false);
+            }
             let Ok(Some(on_disk)) = files::read(&repo.root.join(file)) else { return Ok(false) };
             Ok(match staged.file(file)? {
                 Some(id) => self

@@ -155,14 +155,28 @@ fn uncommitted_parent(commit: &Commit) -> Option<Id> {
     commit.parents.first().copied().filter(|_| commit.id.committed().is_none())
 }
 
+/// Reads what is not committed while the layout of its base is loaded. That is HEAD, unless an ancestor is given.
+fn with_base<'r>(
+    repo: &'r Repo,
+    ancestor: Option<Id>,
+    read: impl FnOnce() -> Result<Commit> + Send,
+) -> Result<(View<'r>, Arc<Commit>)> {
+    let head = if repo.without_git().is_none() { repo.head()? } else { None };
+    let (base, commit) = rayon::join(|| View::of(repo, ancestor.or(head)), read);
+    let commit = commit?;
+    let parent = uncommitted_parent(&commit);
+    // Another process may have committed meanwhile.
+    let base = if parent == head { base? } else { View::of(repo, ancestor.or(parent))? };
+    Ok((base, Arc::new(commit)))
+}
+
 impl<'r> Comparison<'r> {
     pub fn new(repo: &'r Repo, kind: Head) -> Result<Self> {
         let (base, commit) = match kind {
             Head::WorkingTree => return Self::since(repo, None),
-            Head::Staged => (None, Arc::new(repo.staged()?)),
-            Head::Range { base, head, .. } => (base, repo.commit(head)?),
+            Head::Staged => with_base(repo, None, || repo.staged())?,
+            Head::Range { base, head, .. } => (View::of(repo, base)?, repo.commit(head)?),
         };
-        let base = View::of(repo, base.or(uncommitted_parent(&commit)))?;
         let (head, changes) = base.then(commit)?;
         Self::between(kind, base, head, changes)
     }
@@ -176,10 +190,9 @@ impl<'r> Comparison<'r> {
     pub(super) fn of_working_tree(
         repo: &'r Repo,
         ancestor: Option<Id>,
-        read: &dyn Fn(&[String]) -> Result<Commit>,
+        read: &(dyn Fn(&[String]) -> Result<Commit> + Sync),
     ) -> Result<Self> {
-        let commit = Arc::new(read(&[])?);
-        let base = View::of(repo, ancestor.or(uncommitted_parent(&commit)))?;
+        let (base, commit) = with_base(repo, ancestor, || read(&[]))?;
         let (mut head, mut changes) = base.then(commit)?;
         let hidden = head.hidden_files()?;
         if !hidden.is_empty() {

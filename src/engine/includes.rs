@@ -130,11 +130,24 @@ pub fn is_any_edited(base: &View<'_>, head: &View<'_>, unit: &Unit, versions: &V
 }
 
 /// How many of the changed includes a caller needs.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 pub enum Wanted {
     All,
     /// Enough to tell whether there are any.
     One,
+}
+
+#[derive(Serialize)]
+struct ChangedSince<'a> {
+    sync_point: SyncPoint,
+    prompt: Option<Id>,
+    context: [u8; 16],
+    own_files: Vec<&'a String>,
+    wanted: Wanted,
+}
+
+impl Question for ChangedSince<'_> {
+    type Answer = Vec<String>;
 }
 
 pub fn changed(
@@ -144,26 +157,39 @@ pub fn changed(
     wanted: Wanted,
 ) -> Result<Vec<String>> {
     let Some(sync_point) = sync_point.filter(|sync| sync.commit != view.commit.id) else { return Ok(Vec::new()) };
+    let unit = timeline.unit;
+    let (context, prompt) = (Context::of(view, unit)?, view.files.file(&unit.prompt)?);
+    if context.files.is_empty() && prompt == sync_point.prompt {
+        return Ok(Vec::new());
+    }
+    let question =
+        ChangedSince { sync_point, prompt, context: context.digest, own_files: unit.files().collect(), wanted };
+    timeline.repo().cache.answer(&question, || find_changed(timeline, view, &context, &question))
+}
+
+fn find_changed(
+    timeline: &Timeline<'_>,
+    view: &View<'_>,
+    context: &Context,
+    question: &ChangedSince<'_>,
+) -> Result<Vec<String>> {
     let (repo, unit) = (timeline.repo(), timeline.unit);
-    let mut changed = changed_tags(repo, sync_point.prompt, view.files.file(&unit.prompt)?)?;
+    let mut changed = changed_tags(repo, question.sync_point.prompt, question.prompt)?;
     changed.retain(|target| unit.files().all(|own| unit.local(own) != target));
-    let context = Context::of(view, unit)?;
-    if !context.files.is_empty() {
-        let then = repo.snapshot(timeline.comparison.commit(sync_point.commit)?.tree);
-        let mut differing = context.differing(then, unit)?;
-        differing.sort_by_key(|(file, _)| file.selections.len());
-        for (file, before) in differing {
-            if wanted == Wanted::One && !changed.is_empty() {
-                break;
-            }
-            let is_same = match (before, file.content) {
-                // A file that moved along with the unit is the same context.
-                (None, Some(id)) => repo.removed(then.tree, view.files.tree)?.by_content.contains_key(&id),
-                _ if view.files.entry(&file.path)?.is_some_and(|entry| entry.kind == Kind::Submodule) => false,
-                _ => file.shows_the_same(before, timeline.versions, repo)?,
-            };
-            changed.extend((!is_same).then(|| file.path.clone()));
+    let then = repo.snapshot(timeline.comparison.commit(question.sync_point.commit)?.tree);
+    let mut differing = context.differing(then, unit)?;
+    differing.sort_by_key(|(file, _)| file.selections.len());
+    for (file, before) in differing {
+        if question.wanted == Wanted::One && !changed.is_empty() {
+            break;
         }
+        let is_same = match (before, file.content) {
+            // A file that moved along with the unit is the same context.
+            (None, Some(id)) => repo.removed(then.tree, view.files.tree)?.by_content.contains_key(&id),
+            _ if view.files.entry(&file.path)?.is_some_and(|entry| entry.kind == Kind::Submodule) => false,
+            _ => file.shows_the_same(before, timeline.versions, repo)?,
+        };
+        changed.extend((!is_same).then(|| file.path.clone()));
     }
     changed.sort();
     changed.dedup();

@@ -89,6 +89,13 @@ impl Repo {
         self.remember_tree(others.chain(entry.map(|(mode, id)| (name.as_bytes(), mode, id))).collect())
     }
 
+    /// True if the file's times and size show that it is what the index has.
+    pub fn is_as_staged(&self, path: &str) -> bool {
+        let (Ok(walk), disk) = (Walk::new(self, FxHashSet::default()), self.root.join(path)) else { return false };
+        let found = walk.index.entry_by_path(path.into()).zip(disk.symlink_metadata().ok());
+        found.is_some_and(|(entry, found)| walk.is_unchanged(entry, &disk, found.file_type()))
+    }
+
     /// Those of `paths` that git's ignore rules match.
     pub fn ignored<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<FxHashSet<&'a str>> {
         let walk = Walk::new(self, FxHashSet::default())?;
