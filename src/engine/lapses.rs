@@ -190,8 +190,9 @@ impl Finder<'_> {
         let own_asks = self.versions.asks(base.files.file(&unit.prompt)?, head.files.file(&unit.prompt)?)?;
         let requests = facts.base.iter().flat_map(|base| &base.ledger.requests);
         let asks: Vec<&Ask> = requests.map(|request| &request.ask).chain(own_asks.iter()).collect();
+        let code = self.versions.code(now, &unit.code.path)?;
         let mut undone: Vec<HandEdit> = Vec::new();
-        for drop in ledger::drops(&edits()?, &difference.changes, &asks).1 {
+        for drop in ledger::drops(&edits()?, &difference.changes, &code, &asks).1 {
             if !drop.edit.fate.is_unrecorded() || drop.is_asked_for || drop.how == How::Reworked {
                 continue;
             }

@@ -19,6 +19,7 @@ pub struct Ask {
     pub(super) new_names: Vec<Word>,
     /// Its topic is such a name.
     has_new_topic: bool,
+    pub(super) is_about_all_functions: bool,
 }
 
 /// Sorted by term.
@@ -39,6 +40,11 @@ impl Weighted {
 
 pub(super) fn joined(words: &[Word]) -> String {
     words.iter().flat_map(|word| [&word.text, " "]).collect()
+}
+
+fn says_all_functions(pair: &[Word]) -> bool {
+    ["all", "every", "each"].iter().any(|all| pair[0].text.eq_ignore_ascii_case(all))
+        && matches!(pair[1].text.trim_end_matches('s'), "function" | "method")
 }
 
 /// Whether `name` stands in `text` as a whole word.
@@ -76,6 +82,9 @@ impl Ask {
                 removed: weigh(words::surplus(&removed, &added), 1),
                 sentence: weigh(words::terms([joined(&edit.words).as_str()]), u32::from(edit.manner != Manner::Added)),
                 new_names: edit.added.iter().filter(is_new_name).cloned().collect(),
+                is_about_all_functions: !edit.is_prose()
+                    && edit.topic.is_none()
+                    && edit.words.windows(2).any(says_all_functions),
                 has_new_topic: edit.topic.as_ref().is_some_and(|topic| is_new_name(&topic)),
                 edit,
             });
@@ -103,7 +112,10 @@ impl Ask {
         let is_named = |subject: &Word| {
             let ends_in = |leaf: &str| subject.text.ends_with(leaf) && source::leaf_of(&subject.text) == leaf;
             // Naming one method of a class does not name the others.
-            ends_in(name) || holder.is_some_and(ends_in) && !self.names_a_function()
+            ends_in(name)
+                || holder.is_some_and(ends_in)
+                    && !self.names_a_function()
+                    && self.edit.topic.as_ref().is_none_or(|topic| topic.text == subject.text)
         };
         symbol != WHOLE_FILE && symbol != MODULE && self.edit.subjects.iter().any(is_named)
     }
@@ -121,6 +133,26 @@ impl Ask {
                 && source::holder_of(&name.text).is_some_and(|holder| holder.contains('_') && is_missing(holder))
         };
         self.new_names.iter().find(|name| is_missing(source::leaf_of(&name.text)) || has_missing_holder(name))
+    }
+
+    /// The numbers, and the words in quotes, that a short sentence brings in beside what it is about.
+    fn values(&self) -> impl Iterator<Item = &str> {
+        let is_number = |word: &Word| word.text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_value = move |word: &&Word| {
+            is_number(word) || word.is_quoted && word.is_name() && self.edit.topic.as_ref() != Some(word)
+        };
+        self.edit.added.iter().filter(|_| !self.is_prose()).filter(is_value).map(|word| source::leaf_of(&word.text))
+    }
+
+    pub(super) fn has_missing_value(&self, code: &Code) -> bool {
+        self.values().any(|value| !code.content().contains(value))
+    }
+
+    /// Whether it gives values, and the definition that it is about has them all.
+    pub(super) fn quotes_present_code(&self, code: &Code) -> bool {
+        let definition = || code.definitions_of(source::leaf_of(&self.edit.topic.as_ref()?.text));
+        let has_them = |definition: Code| self.values().all(|value| has_name(definition.content(), value));
+        self.edit.manner == Manner::Added && self.values().next().is_some() && definition().is_some_and(has_them)
     }
 
     /// Whether it takes out a name that the code does not have.

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
+use super::removal::asks_to_undo;
 use super::words::{self, Term};
 use crate::source::{self, Code, Manner};
 
@@ -80,6 +81,8 @@ fn weigh(ask: &Ask, code: &Code, lines_of: &FxHashMap<Term, Vec<u32>>) -> Weighi
     let is_prose = ask.is_prose();
     let is_description = match ask.edit.manner {
         Manner::Moved => false,
+        // It has the words of what it wants gone.
+        Manner::Added if !is_prose && asks_to_undo(ask) => false,
         Manner::Removed => has_removed < 0.8 || is_prose,
         Manner::Reworded if is_prose => has_removed < 1.0 || has_added >= 0.5 || ask.removed.total() < 0.5,
         Manner::Reworded if ask.takes_out_a_missing_name(code) => has_added >= 0.8 || ask.added.total() < 0.5,
@@ -93,7 +96,9 @@ fn weigh(ask: &Ask, code: &Code, lines_of: &FxHashMap<Term, Vec<u32>>) -> Weighi
     };
     // Prose names tests, examples and other modules too, so more of it must be new to the code.
     let stands_out = is_unmet == Certainty::Sure && has_added < 0.25 && !ask.edit.is_in_long_passage;
-    let may_describe = is_prose && !stands_out || ask.introduces_present_code(code);
+    let may_describe = is_prose && !stands_out
+        || ask.introduces_present_code(code)
+        || is_unmet == Certainty::Likely && ask.quotes_present_code(code);
     Weighing { is_unmet, is_request: if may_describe { Certainty::Doubtful } else { is_unmet } }
 }
 

@@ -47,7 +47,25 @@ fn is_one_story((shared, share): (f32, f32)) -> bool {
 pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
     let (shared, share) = overlap(ask, work);
     let describes = shared >= ONE_WORD && share >= if ask.concerns(symbol) { 0.25 } else { 0.35 };
-    describes && ask.missing_name(code).is_none() && !super::removal::asks_to_undo(ask, work)
+    // One word that both happen to have, such as a variable's name, does not describe an edit that has many more.
+    let own = || words::total_weight(work.added.iter().filter(|term| !words::is_pair(**term)));
+    let covers_it = || shared >= (0.3 * own()).min(A_FEW_WORDS - ONE_WORD);
+    let can_describe_it = ask.edit.manner != source::Manner::Declared || work.changes_signature;
+    describes
+        && can_describe_it
+        && covers_it()
+        && !ask.has_missing_value(code)
+        && ask.missing_name(code).is_none()
+        && !super::removal::asks_to_undo(ask)
+}
+
+/// Whether a sentence about an edited symbol may be a paraphrase of that edit.
+pub fn may_record(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
+    let has_all_it_names = || !ask.has_missing_value(code) && ask.missing_name(code).is_none();
+    ask.concerns(symbol)
+        && ask.added.shared_with(&work.added) > ONE_WORD / 2.0
+        && has_all_it_names()
+        && !super::removal::asks_to_undo(ask)
 }
 
 /// Whether what an edit takes out of the prompt is what a change took out of the code.
@@ -123,10 +141,29 @@ impl Matching {
                 matching.meets[at] = met;
             }
         }
+        matching.add_sweeps(asks, changes);
         matching.add_companions(asks, changes, code);
         matching.add_helpers_of_subjects(asks, changes, code);
         matching.add_helpers_and_callers(changes);
         matching
+    }
+
+    /// A request about all functions is met if several change in the same way: in their signatures, or by as many statements.
+    fn add_sweeps(&mut self, asks: &[&Ask], changes: &[Change]) {
+        let Some(ask) = asks.iter().position(|ask| ask.is_about_all_functions) else { return };
+        let edited = changes
+            .iter()
+            .enumerate()
+            .filter(|(_, change)| change.kind == Kind::Function && change.extent == Extent::Edited);
+        let mut by_shape: FxHashMap<Vec<bool>, Vec<usize>> = FxHashMap::default();
+        for (at, change) in edited {
+            let roles = change.added().map(|statement| statement.role == source::Role::Header);
+            by_shape.entry(roles.collect()).or_default().push(at);
+        }
+        for at in by_shape.into_values().filter(|alike| alike.len() > 1).flatten() {
+            (self.is_met[ask], self.is_explained[at]) = (true, true);
+            self.meets[at].push(ask);
+        }
     }
 
     /// A change that meets one request also meets the rewordings beside it that speak of the statements it touches.

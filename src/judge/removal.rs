@@ -1,13 +1,14 @@
 //! Whether a request asks for code to go or to change, as against the model or the author dropping it in passing.
 
-use super::ask::Ask;
+use super::ask::{Ask, Weighted};
 use super::matching::{A_FEW_WORDS, ONE_WORD};
 use super::words::{self, Term};
 use super::work::Work;
-use crate::source::{self, Manner, Statement};
+use crate::source::{self, Code, Manner, Statement};
 
 const TAKING_AWAY: [&str; 10] =
     ["remove", "drop", "delete", "longer", "stop", "rid", "instead", "replace", "rename", "anymore"];
+const ORDERING: [&str; 6] = ["before", "after", "first", "last", "order", "then"];
 const NEGATING: [&str; 5] = ["not", "never", "don't", "no", "without"];
 
 fn says_any(ask: &Ask, list: &[&str]) -> bool {
@@ -37,19 +38,16 @@ pub fn takes_away(ask: &Ask) -> bool {
     ask.edit.words.len() <= SHORT_SENTENCE && (says_any(ask, &TAKING_AWAY) || says_any(ask, &NEGATING))
 }
 
-/// Whether it has an edit's words only to say that the edit should go, as in "no longer retries".
-pub(super) fn asks_to_undo(ask: &Ask, work: &Work) -> bool {
+/// Whether it says that something should go, as in "no longer retries". Then it may share words with what it undoes.
+pub(super) fn asks_to_undo(ask: &Ask) -> bool {
     let said: Vec<String> = ask.edit.added.iter().map(|word| word.text.to_lowercase()).collect();
-    let is_marker = |pair: &[String]| {
-        matches!((&*pair[0], &*pair[1]), ("no", "longer") | ("get", "rid") | ("remove" | "drop" | "delete", "the"))
-    };
-    let Some(at) = said.windows(2).position(is_marker) else { return false };
-    let object = words::terms(said[at + 2..].iter().map(String::as_str));
-    let is_the_edits = |term: &&words::Term| work.added.binary_search(term).is_ok();
-    words::total_weight(object.iter().filter(is_the_edits)) > 0.75 * words::total_weight(object.iter())
+    let said: Vec<&str> = said.iter().map(String::as_str).collect();
+    let is_an_order = !ask.is_prose() && matches!(said[..], ["remove" | "drop" | "delete", "the", ..] | ["stop", ..]);
+    is_an_order || said.windows(2).any(|pair| matches!(pair, ["no", "longer"] | ["get", "rid"]))
 }
 
 /// Some statements of a symbol giving way to others, as terms.
+#[derive(Clone)]
 pub struct Exchange<'a> {
     symbol: &'a str,
     whole: Work,
@@ -72,11 +70,39 @@ impl<'a> Exchange<'a> {
         Self { symbol, whole, own, going, new_value }
     }
 
+    /// The same, but a word is not lost if the statements of `rest` have it.
+    pub fn without_words_of(&self, rest: Option<Code>) -> Self {
+        let parts = rest.iter().flat_map(|rest| rest.outline().parts_of(self.symbol));
+        let remaining = words::count(parts.flat_map(|part| part.code()).map(|statement| statement.tokens.as_str()));
+        let mut telling = self.clone();
+        telling.own.removed.retain(|term| !remaining.contains_key(term));
+        telling
+    }
+
+    /// Whether a new sentence about the symbol denies what is lost.
+    pub fn is_contradicted_by(&self, ask: &Ask) -> bool {
+        let about_the_loss = ask.added.shared_with(&self.own.removed);
+        let denies = says_any(ask, &NEGATING) || says_any(ask, &["too"]);
+        let is_enough = asks_to_undo(ask) && about_the_loss > 0.0 || denies && about_the_loss >= ONE_WORD / 4.0;
+        ask.concerns(self.symbol) && !ask.is_prose() && is_enough
+    }
+
+    /// Whether a request speaks of these statements, and of which comes first.
+    pub fn is_order_asked_by(&self, ask: &Ask) -> bool {
+        says_any(ask, &ORDERING) && ask.sentence.shared_with(&self.going) >= 0.5
+    }
+
     /// The least weight of shared words that counts. The more is lost, the more of it the request must speak of.
     fn least_shared(&self, ask: &Ask) -> f32 {
         let lost = words::total_weight(self.own.removed.iter().filter(|term| !words::is_pair(**term)));
         let share = if ask.is_prose() { 0.35 } else { 0.15 };
         (share * lost).max(if ask.concerns(self.symbol) { 0.4 } else { ONE_WORD })
+    }
+
+    /// The weight of a request's words that are among those lost and gained.
+    pub fn words_of(&self, ask: &Ask) -> f32 {
+        let shared = |said: &Weighted| said.shared_with(&self.own.removed) + said.shared_with(&self.own.added);
+        shared(&ask.added) + shared(&ask.removed)
     }
 
     /// Whether no word is lost, and a request about the symbol has some of those that are gained.

@@ -15,6 +15,7 @@ pub struct Work {
     /// The terms of the comments and docstrings that it adds. They can explain it, and need no explaining.
     pub(super) remarks: Vec<Term>,
     pub(super) statements: usize,
+    pub(super) changes_signature: bool,
 }
 
 impl Work {
@@ -47,6 +48,7 @@ impl Work {
             around,
             remarks: Vec::new(),
             statements: count(old).max(count(new)),
+            changes_signature: new.iter().any(|statement| statement.role == Role::Header),
         }
     }
 }

@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::{Fate, Guard, HandEdit};
 use super::place::{self, Counts, How, Located, Net, Place};
-use crate::judge::{self, Ask, Exchange};
-use crate::source::diff::{self, Replacement};
-use crate::source::{self, Change, Extent, Kind, Manner, Pair, Statement};
+use super::retirement::is_asked_for;
+use crate::judge::Ask;
+use crate::source::{self, Change, Code, Extent, Kind, Pair, Statement};
 
 /// One place of a hand edit that a change drops.
 pub struct Drop<'a> {
@@ -32,8 +32,13 @@ impl Drop<'_> {
     }
 }
 
-/// Takes the edits through the changes. Returns those that are left, as they stand afterwards, and what was dropped.
-pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) -> (Vec<Arc<HandEdit>>, Vec<Drop<'a>>) {
+/// Takes the edits through the changes, which lead to `code`. Returns those that are left, as they stand afterwards, and what was dropped.
+pub fn drops<'a>(
+    edits: &[Arc<HandEdit>],
+    changes: &'a [Change],
+    code: &Code,
+    asks: &[&Ask],
+) -> (Vec<Arc<HandEdit>>, Vec<Drop<'a>>) {
     let nets: Vec<Net<'a>> = changes.iter().map(Net::of).collect();
     let by_symbol: FxHashMap<&str, usize> =
         changes.iter().enumerate().map(|(at, change)| (&*change.old_symbol, at)).collect();
@@ -91,7 +96,7 @@ pub fn drops<'a>(edits: &[Arc<HandEdit>], changes: &'a [Change], asks: &[&Ask]) 
             }
             let is_unneeded = net.change.extent == Extent::Removed && !net.change.is_public && !callers[at].is_empty();
             let is_asked_for =
-                is_unneeded || !asks.is_empty() && is_asked_for(asks, edit, place, net.change, (how, &pairs));
+                is_unneeded || !asks.is_empty() && is_asked_for(asks, edit, place, (net.change, code), (how, &pairs));
             let (edit, place) = (edit.clone(), place.clone());
             own_drops.push(Drop { edit, place, how, change: at, pairs, is_asked_for, is_rework: false });
         }
@@ -147,64 +152,4 @@ fn plainly_removed<'a>(place: &Place, net: &Net<'a>) -> Option<(How, Vec<Located
     let mut removed = place.touched_by(net);
     removed.retain(|(hunk, _)| net.change.hunks[*hunk].added().next().is_none());
     (!removed.is_empty()).then_some((How::Reverted { is_behind_sync_point: true }, removed))
-}
-
-fn is_asked_for(
-    asks: &[&Ask],
-    edit: &HandEdit,
-    place: &Place,
-    change: &Change,
-    (how, pairs): (How, &[Located<'_>]),
-) -> bool {
-    let takes_back_its_sentence = |ask: &&Ask| {
-        edit.sentences.contains(&ask.edit.sentences.0)
-            && (ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty())
-    };
-    let removes_the_symbol =
-        |ask: &&Ask| change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol);
-    if asks.iter().any(|ask| takes_back_its_sentence(ask) || removes_the_symbol(ask)) {
-        return true;
-    }
-    let hunks: FxHashSet<usize> = pairs.iter().map(|(hunk, _)| *hunk).collect();
-    let inserted = hunks.iter().flat_map(|hunk| change.hunks[*hunk].inserted());
-    let old: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.old.as_ref()).collect();
-    let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
-    let in_their_stead: String = pairs.iter().map(|(_, pair)| in_its_stead(place, pair)).collect();
-    let is_altered = pairs.iter().all(|(_, pair)| pair.old.is_some() && pair.new.is_some());
-    let exchange = Exchange::new(&change.symbol, &old, &new, &in_their_stead);
-    asks.iter().any(|ask| match how {
-        // Models bring old code back by mistake, and long prose shares a word with nearly anything.
-        How::Reverted { .. } | How::Displaced if ask.is_prose() => exchange.is_removal_asked_by(ask),
-        How::Reworked if !old.is_empty() && exchange.only_adds_for(ask) => true,
-        How::Reworked if edit.fate != Fate::Open && is_altered && exchange.brings_the_words_of(ask) => true,
-        _ => exchange.is_asked_by(ask),
-    })
-}
-
-/// The tokens that stand where the edit's own did, or that are back after the edit removed them.
-fn in_its_stead(place: &Place, pair: &Pair) -> String {
-    let (old, new) = match (&pair.old, &pair.new) {
-        (None, Some(back)) => return back.tokens.clone(),
-        (Some(old), Some(new)) if place.replaced().next().is_some() || has_another_value(old, new) => (old, new),
-        _ => return String::new(),
-    };
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.tokens().collect(), new.tokens().collect());
-    let mut tokens = String::new();
-    for Replacement { old: removed, new: added } in diff::replacements(old.iter(), new.iter()) {
-        let was_the_edits =
-            removed.clone().flat_map(|at| source::marks_at(&old, at)).any(|mark| place.added.contains(&mark));
-        if was_the_edits {
-            // Beyond the length of what it replaces, a stretch is an addition.
-            tokens.extend(new[added].iter().take(removed.len() + 1).flat_map(|token| [token, " "]));
-        }
-    }
-    tokens
-}
-
-/// Whether `new` is `old` with another number, constant or result, as against a statement that only looks like it.
-fn has_another_value(old: &Statement, new: &Statement) -> bool {
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.tokens().collect(), new.tokens().collect());
-    let is_value = |token: &str| !token.starts_with(char::is_lowercase) || old[0] == "return";
-    let differing: Vec<usize> = (0..old.len().min(new.len())).filter(|at| old[*at] != new[*at]).collect();
-    old.len() == new.len() && matches!(differing[..], [at] if at > 0 && is_value(old[at]))
 }

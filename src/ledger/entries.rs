@@ -211,9 +211,15 @@ impl HandEdit {
 
     /// Whether a hunk does nothing but take back a part of it.
     pub fn is_undone_by(&self, hunk: &Hunk) -> bool {
-        let [taken_out, put_in] = &self.forms;
-        hunk.removed().all(|old| put_in.binary_search(&old.form).is_ok())
-            && hunk.added().all(|new| taken_out.binary_search(&new.form).is_ok())
+        hunk.removed().all(|old| self.put_in(old)) && hunk.added().all(|new| self.took_out(new))
+    }
+
+    pub fn took_out(&self, statement: &Statement) -> bool {
+        self.forms[0].binary_search(&statement.form).is_ok()
+    }
+
+    fn put_in(&self, statement: &Statement) -> bool {
+        self.forms[1].binary_search(&statement.form).is_ok()
     }
 
     /// A small edit may be a few separate fixes, so each part of it counts.

@@ -35,7 +35,7 @@ pub fn merge(at: SyncPoint, fork: &Ledger, sides: &[Side; 2], code: &Code) -> Le
     let newer = if theirs.sync == fork.sync && ours.sync.is_some() { ours } else { theirs };
     let mut ledger = Ledger {
         requests: requests(fork, sides),
-        edits: edits(at.commit, fork, sides),
+        edits: edits(at.commit, fork, sides, code),
         readable_code: at.code,
         is_cut: ours.is_cut || theirs.is_cut,
         sync: newer.sync.or(ours.sync),
@@ -91,7 +91,7 @@ fn requests(fork: &Ledger, sides: &[Side; 2]) -> Vec<Arc<Request>> {
     open
 }
 
-fn edits(commit: Id, fork: &Ledger, sides: &[Side; 2]) -> Vec<Arc<HandEdit>> {
+fn edits(commit: Id, fork: &Ledger, sides: &[Side; 2], code: &Code) -> Vec<Arc<HandEdit>> {
     let fates = sides.each_ref().map(|side| {
         let mut fates: FxHashMap<_, Fate> = FxHashMap::default();
         for edit in &side.ledger.edits {
@@ -101,7 +101,7 @@ fn edits(commit: Id, fork: &Ledger, sides: &[Side; 2]) -> Vec<Arc<HandEdit>> {
         fates
     });
     let open_at_fork: FxHashSet<_> = fork.open_edits().map(|edit| edit.identity()).collect();
-    let carried = sides.each_ref().map(|side| drops(&side.ledger.edits, &side.changes, &[]));
+    let carried = sides.each_ref().map(|side| drops(&side.ledger.edits, &side.changes, code, &[]));
 
     let mut edits = Vec::new();
     let mut seen: FxHashMap<(Id, String, bool), usize> = FxHashMap::default();

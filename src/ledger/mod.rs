@@ -6,6 +6,7 @@ mod entries;
 mod losses;
 mod merge;
 mod place;
+mod retirement;
 mod stamp;
 mod step;
 #[cfg(test)]

@@ -4,12 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::entries::Fate;
-use crate::source::{Change, Pair, Role, Statement};
+use crate::source::{Change, Pair, Role, Statement, is_token_mark, mark_of};
 
 /// How many earlier forms of a place are remembered.
 const FORMS_KEPT: usize = 4;
 /// From this many marks on, statements that have nearly all of them are no coincidence.
 const TELLING_MARKS: usize = 24;
+const TELLING_TOKENS: usize = 3;
 const NEARLY_ALL: f32 = 0.8;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -187,6 +188,20 @@ impl Place {
         self.earlier.iter().flat_map(|earlier| earlier.statements.iter().copied())
     }
 
+    pub fn added_token(&self, token: &str) -> bool {
+        self.added.contains(&mark_of(token))
+    }
+
+    /// Whether the edit only put tokens in, and took none out.
+    pub(super) fn only_inserts(&self) -> bool {
+        self.earlier.first().is_none_or(|earlier| !earlier.marks.iter().copied().any(is_token_mark))
+    }
+
+    /// Whether this is one of the two statements whose order the edit reversed.
+    pub fn is_moved(&self, statement: &Statement) -> bool {
+        self.swapped.is_some_and(|(first, second)| [first, second].contains(&statement.id))
+    }
+
     /// How many statements the edit added here, or removed if those are more.
     pub(super) fn size(&self) -> usize {
         self.standing.len().max(self.earlier.first().map_or(0, |earlier| earlier.statements.len()))
@@ -237,12 +252,7 @@ impl Place {
         let reverted = |earlier: &Earlier| How::Reverted { is_behind_sync_point: earlier.is_behind_sync_point };
         let mut touched = self.touched_by(net);
         if let Some((first, second)) = self.swapped {
-            let holds_either =
-                |pair: &&Pair| pair.old.iter().chain(&pair.new).any(|moved| [first, second].contains(&moved.id));
-            let hunks = net.change.hunks.iter().enumerate();
-            let moved = hunks.flat_map(|(at, hunk)| hunk.pairs.iter().filter(holds_either).map(move |pair| (at, pair)));
-            let how = How::Reverted { is_behind_sync_point: false };
-            return net.change.puts_first(first, second).then(|| (how, moved.collect()));
+            return self.unswapped_by(net, (first, second));
         }
 
         let is_all_gone = touched.len() == self.standing.len();
@@ -256,7 +266,7 @@ impl Place {
             }
         }
         if touched.is_empty() {
-            return None;
+            return self.restyled_in(net).map(|back| (reverted(&self.earlier[0]), vec![back]));
         }
 
         let hunk_numbers: FxHashSet<usize> = touched.iter().map(|(at, _)| *at).collect();
@@ -287,6 +297,38 @@ impl Place {
             }
         }
         Some((how, touched))
+    }
+
+    /// A change can restore the old order of two statements, and alter one of them while it moves it.
+    fn unswapped_by<'a>(&self, net: &Net<'a>, (first, second): (u64, u64)) -> Option<(How, Vec<Located<'a>>)> {
+        let successor = |id: u64| match net.gone.get(&id) {
+            Some((_, Pair { new: Some(new), .. })) => new.id,
+            Some((_, Pair { old: Some(old), .. })) => {
+                old.likest(net.change.hunks.iter().flat_map(|hunk| hunk.inserted())).map_or(id, |new| new.id)
+            }
+            _ => id,
+        };
+        let now = (successor(first), successor(second));
+        let holds_either = |pair: &&Pair| {
+            pair.old.iter().chain(&pair.new).any(|moved| self.is_moved(moved) || [now.0, now.1].contains(&moved.id))
+        };
+        let hunks = net.change.hunks.iter().enumerate();
+        let moved = hunks.flat_map(|(at, hunk)| hunk.pairs.iter().filter(holds_either).map(move |pair| (at, pair)));
+        let how = How::Reverted { is_behind_sync_point: false };
+        net.change.reverses((first, second), now).then(|| (how, moved.collect()))
+    }
+
+    /// The new statement that has the words of the one statement which the edit removed, in another form.
+    fn restyled_in<'a>(&self, net: &Net<'a>) -> Option<Located<'a>> {
+        let removed =
+            self.earlier.first().filter(|earlier| self.standing.is_empty() && earlier.statements.len() == 1)?;
+        let words: Vec<u32> = removed.marks.iter().copied().filter(|mark| is_token_mark(*mark)).collect();
+        let has_them = |new: &Statement| {
+            let own: Vec<u32> = new.marks().into_iter().filter(|mark| is_token_mark(*mark)).collect();
+            own.len() <= words.len() + 1 && share(&words, own) >= 1.0
+        };
+        let mut inserted = net.new.values().filter(|(_, pair)| pair.old.is_none() && words.len() >= TELLING_TOKENS);
+        inserted.find(|(_, pair)| pair.new.as_ref().is_some_and(has_them)).copied()
     }
 
     /// Follows its statements through a change that keeps it.
@@ -331,9 +373,11 @@ impl Place {
                 || 2 * marks.iter().filter(|mark| own.contains(mark)).count() >= marks.len().max(1)
         };
         let found: Vec<&Statement> = candidates.filter(holds_it).collect();
-        let is_there = match self.added.is_empty() {
+        let mut going = counted(gone.iter().flat_map(|(_, pair)| &pair.old).flat_map(Statement::marks));
+        let leaving: Vec<u32> = self.added.iter().copied().filter(|mark| take(&mut going, *mark)).collect();
+        let is_there = match leaving.is_empty() {
             true => 2 * found.len() > gone.len(),
-            false => share(&self.added, found.iter().flat_map(|statement| statement.marks()).collect()) > least_share,
+            false => share(&leaving, found.iter().flat_map(|statement| statement.marks()).collect()) > least_share,
         };
         is_there.then(|| found.iter().map(|statement| statement.id).collect())
     }

@@ -198,9 +198,15 @@ impl Change {
 
     /// Whether `first` stood after `second`, and now stands before it.
     pub fn puts_first(&self, first: u64, second: u64) -> bool {
-        let is_first =
-            |side: usize| Some((*self.positions[side].get(&first)?)? < (*self.positions[side].get(&second)?)?);
-        is_first(0) == Some(false) && is_first(1) == Some(true)
+        self.reverses((first, second), (first, second))
+    }
+
+    /// The same for two statements that may have other ids afterwards.
+    pub fn reverses(&self, before: (u64, u64), after: (u64, u64)) -> bool {
+        let is_in_order = |side: usize, (first, second): (u64, u64)| {
+            Some((*self.positions[side].get(&first)?)? < (*self.positions[side].get(&second)?)?)
+        };
+        is_in_order(0, before) == Some(false) && is_in_order(1, after) == Some(true)
     }
 
     pub fn added(&self) -> impl Iterator<Item = &Statement> {

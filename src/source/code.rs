@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::change::{self, Change};
 use super::excerpt::{self, Bodies, Line, Lines};
 use super::language::{Language, Syntax};
-use super::outline::Outline;
+use super::lexeme::{self, Lexeme};
+use super::outline::{Outline, Statement};
 use super::text::Text;
 use super::{lines, parse};
 
@@ -63,6 +64,11 @@ impl Code {
         self.syntax.language.is_some()
     }
 
+    /// Whether indentation makes its blocks.
+    pub fn is_indented(&self) -> bool {
+        self.syntax.is_indented
+    }
+
     fn parsed(&self) -> Option<&Result<Outline, u32>> {
         let language = self.syntax.language?;
         Some(self.parsed.get_or_init(|| {
@@ -90,6 +96,16 @@ impl Code {
     /// A hash of a symbol's form; 0 if there is no such symbol.
     pub fn form_of(&self, symbol: &str) -> u64 {
         self.forms.get_or_init(|| change::forms(self.outline())).get(symbol).copied().unwrap_or(0)
+    }
+
+    /// Some text in its language, word by word.
+    pub fn lexemes<'t>(&self, text: &'t str) -> Vec<Lexeme<'t>> {
+        lexeme::split(text, self.syntax.language.map(|language| &language.surface))
+    }
+
+    /// One of its statements as it is written.
+    pub fn text_of(&self, statement: &Statement) -> &str {
+        &self.content()[statement.bytes.clone()]
     }
 
     fn logical_lines(&self, language: &Language) -> Lines<'_> {

@@ -22,6 +22,8 @@ pub struct Document {
     /// The prompt with its silent tags blanked.
     content: String,
     pub blocks: Vec<Block>,
+    /// Where the include tags were.
+    includes: Vec<usize>,
 }
 
 pub struct Block {
@@ -48,7 +50,9 @@ pub enum Style {
 /// Ranks below this are those of headings and tags; above it, indentation counts.
 const BODY: usize = 16;
 
-fn without_silent_tags(prompt: &str) -> String {
+/// Also gives the places in the result where include tags were.
+fn without_silent_tags(prompt: &str) -> (String, Vec<usize>) {
+    let mut includes = Vec::new();
     let mut kept = String::with_capacity(prompt.len());
     let mut unclosed = [false; SILENT_TAGS.len()];
     let mut done = 0;
@@ -72,11 +76,12 @@ fn without_silent_tags(prompt: &str) -> String {
         };
         if let Some(length) = length {
             kept.push_str(&prompt[done..start]);
+            includes.extend(open.starts_with("<include").then_some(kept.len()));
             done = bracket + 1 + length;
             kept.extend(prompt[start..done].matches('\n'));
         }
     }
-    kept + &prompt[done..]
+    (kept + &prompt[done..], includes)
 }
 
 /// The length of the XML tags that a line starts with.
@@ -120,7 +125,7 @@ fn opening(line: &str, indent: usize) -> Option<(Style, usize, usize)> {
 
 impl Document {
     pub fn new(prompt: &str) -> Self {
-        let content = without_silent_tags(prompt);
+        let (content, includes) = without_silent_tags(prompt);
         let mut blocks: Vec<Block> = Vec::new();
         let (mut holders, mut is_open, mut is_fenced, mut end) = (Vec::<usize>::new(), false, false, 0);
         for (number, whole) in (1..).zip(content.split_inclusive('\n')) {
@@ -167,7 +172,7 @@ impl Document {
                 holders.push(blocks.len() - 1);
             }
         }
-        Self { content, blocks }
+        Self { content, blocks, includes }
     }
 
     pub fn text(&self, block: usize) -> &str {
@@ -177,6 +182,17 @@ impl Document {
     /// A hash of a block's text, however it is wrapped.
     pub fn key(&self, block: usize) -> u64 {
         self.text(block).split_ascii_whitespace().fold(0, |key, word| hash((key, word)))
+    }
+
+    /// Whether it is one line such as "Here is the style guide:", with an include tag next.
+    pub fn only_leads_to_an_include(&self, at: usize) -> bool {
+        let next_block = self.blocks[at + 1..].iter().find(|next| next.style != Style::Tag);
+        let next_text = next_block.map_or(usize::MAX, |next| next.bytes.start);
+        let next_include =
+            self.includes.get(self.includes.partition_point(|place| *place < self.blocks[at].bytes.start));
+        self.text(at).ends_with(':')
+            && next_include.is_some_and(|place| *place < next_text)
+            && self.sentences(at).len() == 1
     }
 
     pub fn sentences(&self, block: usize) -> Vec<Sentence> {

@@ -56,7 +56,7 @@ pub struct Lines<'a> {
 }
 
 /// The position after the closing mark.
-fn skip_to(content: &[u8], mut at: usize, close: &[u8], stops_at_line_end: bool) -> usize {
+pub(super) fn skip_to(content: &[u8], mut at: usize, close: &[u8], stops_at_line_end: bool) -> usize {
     let line_end = if stops_at_line_end { b'\n' } else { close[0] };
     while let Some(found) = content.get(at..).and_then(|rest| memchr::memchr3(close[0], b'\\', line_end, rest)) {
         at += found;

@@ -1,10 +1,8 @@
 //! One place in a symbol where statements were removed, added or altered.
 
-use super::diff::{self, hash};
-use super::outline::{Role, Statement};
+use super::diff;
+use super::outline::{ALTERED_FROM, Role, Statement};
 
-/// From this likeness on, a new statement is an old one altered.
-const ALTERED_FROM: f32 = 0.5;
 /// How far ahead a statement's new version is looked for.
 const REACH: usize = 40;
 
@@ -73,15 +71,10 @@ fn successors(old: &[&Statement], new: &[&Statement]) -> Vec<Option<usize>> {
     if old.is_empty() || new.is_empty() {
         return successors;
     }
-    let sorted_tokens = |statement: &&Statement| {
-        let mut tokens: Vec<u64> = statement.tokens().map(hash).collect();
-        tokens.sort_unstable();
-        tokens
-    };
-    let new_tokens: Vec<_> = new.iter().map(sorted_tokens).collect();
+    let new_tokens: Vec<_> = new.iter().map(|statement| statement.sorted_tokens()).collect();
     let mut candidates = Vec::new();
     for (from, statement) in old.iter().enumerate() {
-        let tokens = sorted_tokens(statement);
+        let tokens = statement.sorted_tokens();
         let middle = from * new.len() / old.len();
         for to in middle.saturating_sub(REACH)..new.len().min(middle + REACH) {
             let likeness = match (statement.role, new[to].role) {

@@ -8,6 +8,7 @@ mod excerpt;
 mod hunk;
 pub mod interface;
 mod language;
+mod lexeme;
 mod lines;
 mod literal;
 mod names;
@@ -21,8 +22,10 @@ pub use change::{Change, Extent};
 pub use code::{Code, Difference};
 pub use document::sentences_of;
 pub use hunk::{Hunk, Pair};
+pub use lexeme::Lexeme;
 pub use outline::{
-    Import, Kind, MODULE, Outline, Parameter, Part, Role, Statement, WHOLE_FILE, holder_of, leaf_of, marks_at,
+    Import, Kind, MODULE, Outline, Parameter, Part, Role, Statement, WHOLE_FILE, holder_of, is_token_mark, leaf_of,
+    mark_of, marks_at,
 };
 pub use prompt_edit::{Manner, PromptEdit, prompt_edits};
 pub use sentence::Word;

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::diff::hash;
+use super::diff::{self, hash};
+
+/// From this likeness on, a new statement is an old one altered.
+pub(super) const ALTERED_FROM: f32 = 0.5;
 
 /// The symbol that holds the top-level statements which define nothing.
 pub const MODULE: &str = "(module)";
@@ -114,6 +117,20 @@ impl Statement {
         self.tokens().any(|token| token == name)
     }
 
+    pub(super) fn sorted_tokens(&self) -> Vec<u64> {
+        let mut tokens: Vec<u64> = self.tokens().map(hash).collect();
+        tokens.sort_unstable();
+        tokens
+    }
+
+    /// The candidate that is most like it, if any may be another version of it.
+    pub fn likest<'a>(&self, candidates: impl Iterator<Item = &'a Self>) -> Option<&'a Self> {
+        let own = self.sorted_tokens();
+        let scored = candidates.map(|other| (diff::likeness(&own, &other.sorted_tokens()), other));
+        let (likeness, likest) = scored.max_by(|left, right| left.0.total_cmp(&right.0))?;
+        (likeness >= ALTERED_FROM).then_some(likest)
+    }
+
     pub fn marks(&self) -> Vec<u32> {
         let tokens: Vec<&str> = self.tokens().collect();
         (0..=tokens.len()).flat_map(|at| marks_at(&tokens, at)).collect()
@@ -132,9 +149,19 @@ pub fn marks_at(tokens: &[&str], at: usize) -> impl Iterator<Item = u32> + use<>
     };
     let token = tokens.get(at).copied().unwrap_or_default();
     let previous = tokens.get(at.wrapping_sub(1)).copied().unwrap_or_default();
-    let single = is_telling(token).then(|| hash(token) as u32);
-    let pair = (is_telling(token) || is_telling(previous)).then(|| hash((previous, token)) as u32);
+    let single = is_telling(token).then(|| mark_of(token));
+    let pair = (is_telling(token) || is_telling(previous)).then(|| hash((previous, token)) as u32 | 1);
     single.into_iter().chain(pair)
+}
+
+/// The mark of a token by itself. A word of a string counts without the blank after it.
+pub fn mark_of(token: &str) -> u32 {
+    hash(token.trim_end()) as u32 & !1
+}
+
+/// As against the mark of a pair.
+pub fn is_token_mark(mark: u32) -> bool {
+    mark & 1 == 0
 }
 
 impl Part {

@@ -31,7 +31,7 @@ pub struct PromptEdit {
     pub removed: Vec<Word>,
     /// The names that it, or the item or heading that it sits under, gives to what it is about.
     pub subjects: Vec<Word>,
-    /// The word that it starts with, or the item or line that it continues.
+    /// The name that it starts with, or else the nearest line or item that it continues or sits under.
     pub topic: Option<Word>,
     /// It is one sentence of a long item or passage, and not a line of its own.
     pub is_in_long_passage: bool,
@@ -151,17 +151,29 @@ fn inherited_subjects(document: &Document, block: usize) -> Vec<Word> {
     subjects
 }
 
+/// The nearest block above this one that starts with a name, and that name.
+fn topic_holder(document: &Document, block: usize) -> Option<(usize, Word)> {
+    let is_item =
+        |holder: &usize| document.blocks[*holder].style != Style::Paragraph || document.text(*holder).ends_with(':');
+    document.holders(block).filter(is_item).find_map(|holder| {
+        let first = document.sentences(holder).into_iter().next()?.words.into_iter().next()?;
+        first.is_name().then_some((holder, first))
+    })
+}
+
 fn read(document: &Document, block: usize) -> Vec<Found> {
     let style = document.blocks[block].style;
     let sentences = document.sentences(block);
     let is_title = |title: &Sentence| title.words.len() <= TITLE_WORDS && !title.words.iter().any(Word::is_name);
     let is_instruction = document.text(block).ends_with('.');
     if style == Style::Tag
+        || document.only_leads_to_an_include(block)
         || style == Style::Heading && !is_instruction && sentences.len() == 1 && is_title(&sentences[0])
     {
         return Vec::new();
     }
     let inherited = inherited_subjects(document, block);
+    let inherited_topic = topic_holder(document, block).map(|(_, name)| name);
     let holder = document.blocks[block].parent.map_or(0, |parent| document.key(parent));
     let lengths = || sentences.iter().map(|sentence| sentence.words.len());
     let is_long = lengths().sum::<usize>() > LONG_PASSAGE_WORDS
@@ -182,9 +194,10 @@ fn read(document: &Document, block: usize) -> Vec<Found> {
         if !lead.first().is_some_and(|first: &Word| first.is_call) {
             subjects.extend(inherited.iter().cloned());
         }
+        let topic = lead.first().filter(|first| first.is_name()).or(inherited_topic.as_ref()).cloned();
         let shares_a_line = sentence.runs_on || runs_on.get(at + 1) == Some(&true);
         let is_in_long_passage = is_long && (style != Style::Paragraph || shares_a_line);
-        found.push(Found { sentence, subjects, topic: lead.first().cloned(), holder, is_in_long_passage });
+        found.push(Found { sentence, subjects, topic, holder, is_in_long_passage });
     }
     found
 }
@@ -254,8 +267,7 @@ fn reworded(old: &Sentence, new: PromptEdit) -> Option<PromptEdit> {
     let (mut removed, mut added) = (Vec::new(), Vec::new());
     for replacement in diff::replacements(old.words.iter().map(Word::key), new.words.iter().map(Word::key)) {
         let (before, after) = (&old.words[replacement.old], &new.words[replacement.new]);
-        let is_spelling =
-            before.len() == after.len() && before.iter().zip(after).all(|(old, new)| old.is_misspelling_of(new));
+        let is_spelling = sentence::differ_in_spelling(before, after, &old.words);
         if !is_spelling {
             removed.extend_from_slice(before);
             added.extend_from_slice(after);
@@ -281,8 +293,14 @@ fn moved_blocks(documents: &[Document; 2], keys: &[Vec<u64>; 2]) -> Vec<usize> {
         positions
     });
     let function_of = |side: usize, block: usize| {
-        let holder = documents[side].holders(block).find(|holder| documents[side].text(*holder).contains('('))?;
-        Some((holder, keys[side][holder]))
+        let document = &documents[side];
+        let names_a_function = |holder: &usize| {
+            let starts_with_a_call = |first: &Sentence| first.words.iter().take(TITLE_WORDS).any(|word| word.is_call);
+            document.text(*holder).contains('(') && document.sentences(*holder).first().is_some_and(starts_with_a_call)
+        };
+        let holder =
+            document.holders(block).find(names_a_function).or_else(|| Some(topic_holder(document, block)?.0))?;
+        Some(keys[side][holder])
     };
     let (mut moved, mut last_step) = (Vec::new(), FxHashMap::default());
     for (now, key) in keys[1].iter().enumerate() {
@@ -292,22 +310,9 @@ fn moved_blocks(documents: &[Document; 2], keys: &[Vec<u64>; 2]) -> Vec<usize> {
         let is_out_of_order =
             is_step && last_step.insert((was.parent, is.parent), *before).is_some_and(|last| last > *before);
         let has_other_holder = was.parent.map(|at| keys[0][at]) != is.parent.map(|at| keys[1][at]);
-        let changes_function = has_other_holder
-            && function_of(0, *before).zip(function_of(1, now)).is_some_and(
-                |((old_holder, from), (new_holder, to))| {
-                    let names_a_function = |side: usize, holder| {
-                        documents[side]
-                            .sentences(holder)
-                            .first()
-                            .is_some_and(|first| first.words.iter().take(TITLE_WORDS).any(|word| word.is_call))
-                    };
-                    from != to
-                        && new.contains_key(&from)
-                        && old.contains_key(&to)
-                        && names_a_function(0, old_holder)
-                        && names_a_function(1, new_holder)
-                },
-            );
+        let is_another = |(from, to): (u64, u64)| from != to && new.contains_key(&from) && old.contains_key(&to);
+        let changes_function =
+            has_other_holder && function_of(0, *before).zip(function_of(1, now)).is_some_and(is_another);
         if is_out_of_order || changes_function {
             moved.push(now);
         }

@@ -43,13 +43,15 @@ impl Word {
     }
 
     /// Whether `new` is this word with a slip of the keyboard mended, as against another word.
-    pub fn is_misspelling_of(&self, new: &Self) -> bool {
+    fn is_misspelling_of(&self, new: &Self) -> bool {
         if self.is_name() || new.is_name() || !self.text.chars().chain(new.text.chars()).all(char::is_alphabetic) {
             return false;
         }
         let (old, new) = (self.text.to_lowercase(), new.text.to_lowercase());
         if strsim::osa_distance(&old, &new) != 1 {
             return old == new;
+        } else if matches!((&*old, &*new), ("a", "an") | ("an", "a")) {
+            return true;
         }
         let (old, new): (Vec<char>, Vec<char>) = (old.chars().collect(), new.chars().collect());
         let at = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
@@ -57,12 +59,27 @@ impl Word {
         // A word's first and last letters, and its consonants, tend to carry its meaning.
         let is_inner = at > 0 && at + 1 < old.len().max(new.len()) && shortest >= 5;
         if old.len() != new.len() {
-            return is_inner;
+            let longer = if old.len() > new.len() { &old } else { &new };
+            let is_doubled = at > 0 && longer[at] == longer[at - 1] && longer[at] != 's';
+            let is_silent = longer[at] == 'e' && at + 1 < longer.len() && at > 1;
+            return is_inner || shortest >= 4 && (is_doubled || is_silent);
         }
         let is_swap = old.get(at + 1) != new.get(at + 1);
         let sounds_alike =
             ["aeiouy", "sz"].iter().any(|letters| letters.contains(old[at]) && letters.contains(new[at]));
         is_swap && shortest >= 3 || is_inner && shortest >= 7 && sounds_alike
+    }
+}
+
+/// Whether some words of `sentence` give way to others only to mend a slip, a hyphen or a word that came twice.
+pub(super) fn differ_in_spelling(old: &[Word], new: &[Word], sentence: &[Word]) -> bool {
+    let is_plain =
+        |word: &Word| !word.is_name() && word.text.chars().all(|letter| letter.is_alphabetic() || letter == '-');
+    let letters = |words: &[Word]| words.iter().map(|word| word.text.trim_matches('-')).collect::<String>();
+    match (old, new) {
+        ([extra], []) => is_plain(extra) && sentence.windows(2).any(|pair| pair[0] == *extra && pair[1] == *extra),
+        _ if old.len() == new.len() => old.iter().zip(new).all(|(old, new)| old.is_misspelling_of(new)),
+        _ => old.iter().chain(new).all(is_plain) && !letters(old).is_empty() && letters(old) == letters(new),
     }
 }
 

@@ -165,13 +165,14 @@ impl UnitSync<'_> {
         // Deleting the file asks for fresh code, and does not give up its fixes.
         let deleted =
             assessment.facts.whole.as_ref().and_then(|ledger| ledger.readable_code).filter(|_| !edits.is_empty());
-        let deleted = Versions::new(self.repo).text(deleted)?.content.clone();
+        let versions = Versions::new(self.repo);
+        let deleted = versions.text(deleted)?.content.clone();
         let task = self.task(&comparison, &assessment)?;
         let asks: Vec<&Ask> = task.asks.iter().collect();
         let declared = interface::declared(&prompt);
         let mut problems = Vec::new();
         for attempt in 0.. {
-            let notes = briefing::notes(&edits, &Versions::new(self.repo), &problems, attempt)?;
+            let notes = briefing::notes(&edits, &versions, &problems, attempt)?;
             let Some(answer) = self.ask_for_code(&prompt, &notes, &task.earlier_prompt)? else {
                 if attempt == RETRIES {
                     let error =
@@ -194,6 +195,7 @@ impl UnitSync<'_> {
                 edits: &edits,
                 is_open_ended: task.has_new_context || is_missing,
                 other_prompts: &task.other_prompts,
+                code_before: &|edit| versions.code(Some(edit.versions.0?), file).ok(),
             };
             let mut merged = merge::merge(&user, &self.code(&answer), wishes);
             if merged.problems.is_empty() {
@@ -252,11 +254,17 @@ impl UnitSync<'_> {
         let file = &self.unit.code.path;
         let mut edits = self.notice_saved_code()?;
         edits.extend(self.edits_to_keep(&self.assess()?.1)?);
-        let user = self.code(&self.known(file)?);
+        let (user, versions) = (self.code(&self.known(file)?), Versions::new(self.repo));
         let merged = merge::merge(
             &user,
             &self.code(answer),
-            Wishes { asks: &[], edits: &edits, is_open_ended: true, other_prompts: &[] },
+            Wishes {
+                asks: &[],
+                edits: &edits,
+                is_open_ended: true,
+                other_prompts: &[],
+                code_before: &|edit| versions.code(Some(edit.versions.0?), file).ok(),
+            },
         );
         if merged.problems.is_empty() && user.unreadable_from().is_none() {
             return self.take(&user, merged, &edits, &[]);
@@ -267,7 +275,7 @@ impl UnitSync<'_> {
     /// Stages merged code, and the steps that it calls for. Tells whether it differs from the user's.
     pub fn take(&mut self, user: &Code, merged: Merged, edits: &[Arc<HandEdit>], asks: &[&Ask]) -> Result<bool> {
         let changes = Change::all(user.outline(), merged.code.outline());
-        let (left, _) = ledger::drops(edits, &changes, asks);
+        let (left, _) = ledger::drops(edits, &changes, &merged.code, asks);
         let earlier = self.journal.kept.take().unwrap_or_default();
         let put_back_before = earlier.put_back.len();
         let mut kept = Kept { retired: earlier.retired, put_back: earlier.put_back, ..Kept::of(&left) };

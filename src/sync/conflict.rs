@@ -152,7 +152,7 @@ impl UnitSync<'_> {
                 .flat_map(|pair| pair.old.iter().chain(&pair.new))
                 .any(|statement| ids.contains(&crate::project::sync_record::SyncRecord::short(statement.id)))
         };
-        let dropped = ledger::drops(&edits, &changes, &[])
+        let dropped = ledger::drops(&edits, &changes, &resolved, &[])
             .1
             .into_iter()
             .filter(|drop| drop.edit.fate.is_listed())

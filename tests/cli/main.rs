@@ -33,5 +33,6 @@ mod sync;
 mod sync_cases;
 mod sync_crashes;
 mod sync_sequels;
+mod sync_statements;
 mod sync_with_pdd;
 mod verdict_cases;

@@ -211,3 +211,104 @@ fn a_fingerprint_matches_through_the_includes_that_it_lists() {
     assert_eq!(project.unit("--all")["sync_point"]["commit"], project.id("HEAD"));
     project.run("check --all").omits("negate").omits("prompt_ahead");
 }
+
+const CART_PROMPT: &str = "# Cart\n\n- `total` adds up the prices.\n- `names` gives the customers.\n";
+const CART: &str = "class Cart:\n    def total(self):\n        amount = 0\n        for price in self.prices:\n            \
+    amount += price\n        return amount\n\n    def names(self):\n        return list(self.people)\n";
+const GUARD: &str = "            if price < 0:\n                continue\n";
+
+impl Project {
+    fn cart() -> Self {
+        let project = Self::repository();
+        project.write_calc().write(PROMPT, CART_PROMPT).write(CODE, CART).commit("Add");
+        project
+    }
+
+    fn guard_total(&self) -> &Self {
+        self.replace(CODE, "            amount +=", &format!("{GUARD}            amount +="))
+    }
+
+    fn say_of_total(&self, line: &str) -> &Self {
+        self.replace(PROMPT, "- `names`", &format!("  - {line}\n- `names`"))
+    }
+
+    fn sort_names(&self) -> &Self {
+        self.append(PROMPT, "  - Alphabetically.\n").replace(CODE, "list(", "sorted(")
+    }
+}
+
+#[test]
+fn a_line_under_one_method_does_not_concern_the_rest_of_its_class() {
+    Project::cart().sort_names().commits_as("co_edited");
+    Project::cart().sort_names().guard_total().commits_as("code_ahead");
+}
+
+#[test]
+fn a_word_that_the_function_still_has_retires_no_fix() {
+    let edits: [&dyn Fn(&Project) -> &Project; 2] =
+        [&|project| project.replace(PROMPT, "the prices", "the cost").sort_names(), &|project| {
+            project.say_of_total("Drop duplicate prices.").replace(CODE, "self.prices", "set(self.prices)")
+        }];
+    for edit in edits {
+        let project = Project::cart();
+        project.guard_total().commit("Fix");
+        edit(&project).replace(CODE, GUARD, "").commits_as("overwritten");
+    }
+}
+
+#[test]
+fn a_request_that_denies_a_fix_retires_it() {
+    for line in ["Do not skip negative prices.", "No longer skip negative prices."] {
+        let project = Project::cart();
+        project.guard_total().commit("Fix");
+        project.say_of_total(line).replace(CODE, GUARD, "").run("check").exits(0);
+    }
+}
+
+#[test]
+fn a_line_that_may_describe_the_fix_or_quotes_the_code_makes_no_conflict() {
+    for (line, exit_code) in [("Skip negative prices.", 0), ("An empty cart gives 0.", 0), ("Round to 2 decimals.", 1)]
+    {
+        let project = Project::cart();
+        project.guard_total().commit("Fix");
+        project.say_of_total(line).run("check").exits(exit_code);
+    }
+}
+
+#[test]
+fn declaring_a_function_records_no_fix_to_its_body() {
+    let project = Project::calc();
+    project.hotfix().commit("Fix");
+    project.write(PROMPT, interface("(a, b: float = 0)") + PROMPT_TEXT);
+    assert_eq!(project.status("--all"), "code_ahead");
+}
+
+#[test]
+fn small_slips_and_the_line_before_an_include_ask_nothing() {
+    for (before, after) in [("smal ", "small "), ("givs", "gives"), ("on-line", "online"), ("the the", "the")] {
+        let project = Project::repository();
+        project.write_calc().append(PROMPT, "It givs the the smal on-line sum.\n").commit("Add");
+        project.replace(PROMPT, before, after).commits_as("in_sync");
+    }
+    let project = Project::calc();
+    project
+        .write("style.md", "Be brief.\n")
+        .append(PROMPT, "\n% Here is the style guide:\n<include>style.md</include>\n");
+    project.commits_as("context_changed");
+}
+
+#[test]
+fn a_line_that_moves_to_another_function_is_a_request() {
+    let project = Project::cart();
+    project.say_of_total("Return None for empty input.").commit("Ask\n\nPDD-Sync: calc");
+    project.write(PROMPT, format!("{CART_PROMPT}  - Return None for empty input.\n")).commits_as("prompt_ahead");
+}
+
+#[test]
+fn a_request_about_every_function_concerns_each() {
+    let project = Project::calc();
+    project
+        .append(PROMPT, "\nUse type hints on all functions.\n")
+        .write(CODE, CODE_TEXT.replace("(a, b)", "(a: int, b: int)"));
+    project.commits_as("co_edited");
+}

@@ -206,7 +206,7 @@ impl<'a> Advance<'a> {
     /// Takes the older edits through the changes, and gives those that are dropped their fate.
     fn carry_edits(&mut self) -> Vec<Drop<'a>> {
         let (step, asks) = (self.step, self.asks());
-        let (left, dropped) = drops(&self.ledger.edits, self.changes, &asks);
+        let (left, dropped) = drops(&self.ledger.edits, self.changes, step.source, &asks);
         let reverted: FxHashSet<_> =
             dropped.iter().filter(|drop| matches!(drop.how, How::Reverted { .. })).flat_map(hunks_of).collect();
         let only_reverts = reverted.len() == self.changes.iter().map(|change| change.hunks.len()).sum::<usize>();

@@ -54,7 +54,10 @@ impl Advance<'_> {
         own.retain(|ask| least < Certainty::Sure || ask.missing_name(step.source).is_some());
         let weighings = judge::weigh_all(&own, step.source);
         for (ask, weighing) in own.into_iter().zip(weighings).filter(|(_, weighing)| weighing.is_unmet >= least) {
-            let certainty = weighing.is_request.min(most);
+            let may_record = self.ledger.open_edits().any(|edit| {
+                edit.commit != step.commit && judge::may_record(ask, &edit.symbol, &edit.work, step.source)
+            });
+            let certainty = if may_record { Certainty::Doubtful } else { weighing.is_request.min(most) };
             earlier.push(Arc::new(Request { commit: step.commit, ask: ask.clone(), certainty }));
         }
         // The sentences around those that were met or recorded are explanation, unless they surely ask for more.

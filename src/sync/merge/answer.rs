@@ -4,8 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choices::{Choice, Choices, Outcome, Wishes};
 use super::compose::{Composed, Composer, forms_of, top_level};
-use super::needs::{Names, needed_by};
+use super::needs::{Names, needed_by, users_of_lost_fields};
 use super::sheet::Sheet;
+use super::statements::ANY_FORM;
 use crate::judge;
 use crate::source::interface::Gap;
 use crate::source::{Change, Code, Extent, Kind, Outline};
@@ -65,12 +66,16 @@ pub fn merge(user: &Code, answer: &Code, wishes: Wishes<'_>) -> Merged {
     }
     // Whatever the merge made of it, no edit may be gone that nobody gave up.
     let taken = Change::all(user.outline(), merged.code.outline());
-    for drop in crate::ledger::drops(wishes.edits, &taken, wishes.asks).1 {
+    for drop in crate::ledger::drops(wishes.edits, &taken, &merged.code, wishes.asks).1 {
         let was_given_up = choices.outcomes.contains(&(drop.edit.symbol.clone(), Outcome::Retired));
         if drop.edit.fate.is_listed() && !drop.is_allowed() && !was_given_up {
             merged.problems.push(Problem::Clash(drop.edit.symbol.clone()));
         }
     }
+    merged
+        .problems
+        .extend(users_of_lost_fields(merged.code.outline(), answer.outline(), &taken).into_iter().map(Problem::Clash));
+    merged.problems.dedup();
     merged.outcomes.extend(
         taken.iter().filter(|change| change.kind != Kind::Import).map(|change| (change.symbol.clone(), Outcome::Taken)),
     );
@@ -169,7 +174,10 @@ fn garbled<'a>(expected: &'a FxHashMap<String, Vec<(u64, u32)>>, outline: &Outli
         found.entry(&part.symbol).or_default().extend(forms_of(part));
     }
     let differs = |(symbol, forms): &(&String, &Vec<(u64, u32)>)| {
-        found.get(symbol.as_str()).map_or(&[][..], Vec::as_slice) != *forms
+        let found = found.get(symbol.as_str()).map_or(&[][..], Vec::as_slice);
+        let fits =
+            |(found, expected): (&(u64, u32), &(u64, u32))| found == expected || *expected == (ANY_FORM, found.1);
+        found.len() != forms.len() || !found.iter().zip(*forms).all(fits)
     };
     expected.iter().filter(differs).map(|(symbol, _)| symbol).collect()
 }

@@ -1,12 +1,15 @@
 //! For each symbol that the model changed: whose version counts.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::protection::Protection;
+use super::signature::{Damage, unasked_damage};
 use crate::judge::{self, Ask, Matching};
-use crate::ledger::{self, Drop, HandEdit, How};
-use crate::source::{self, Change, Code, Extent, Kind, Manner, Pair, Parameter, Part, Role};
+use crate::ledger::{self, Drop, Fate, Guard, HandEdit, How};
+use crate::source::{self, Change, Code, Extent, Kind, Manner, Part, Role};
 
 /// What the user has asked for, and what they have written.
 #[derive(Clone, Copy)]
@@ -17,6 +20,8 @@ pub struct Wishes<'a> {
     pub is_open_ended: bool,
     /// The other prompts for the same file.
     pub other_prompts: &'a [String],
+    /// The code as it was before an edit, if that can be had.
+    pub code_before: &'a dyn Fn(&HandEdit) -> Option<Rc<Code>>,
 }
 
 /// What happened to a symbol.
@@ -56,13 +61,7 @@ pub struct Choices {
     pub by_symbol: FxHashMap<String, Choice>,
     /// The answer's name for each symbol that it renames.
     pub renamed: FxHashMap<String, String>,
-    /// Where the user's statements that must stay start, and the model's that must not come.
-    pub protected: FxHashSet<usize>,
-    pub banned: FxHashSet<usize>,
-    /// Where the statements of the model start that only resemble a protected one.
-    pub beside: FxHashSet<usize>,
-    /// Where the user's and the model's statements start that can neither be chosen between nor stand side by side.
-    pub clashing: [FxHashSet<usize>; 2],
+    pub statements: Protection,
     /// The symbols whose comments and docstrings a request is about.
     pub redocumented: FxHashMap<String, Remarks>,
     /// The symbols that a request needs changed, but whose signature the model broke in doing so.
@@ -79,7 +78,7 @@ impl Choices {
             .zip(&matching.is_met)
             .any(|(ask, is_met)| !is_met && ask.edit.manner != Manner::Declared);
         let mut dropped: Vec<Vec<Drop<'_>>> = changes.iter().map(|_| Vec::new()).collect();
-        for drop in ledger::drops(wishes.edits, changes, wishes.asks).1 {
+        for drop in ledger::drops(wishes.edits, changes, answer, wishes.asks).1 {
             dropped[drop.change].push(drop);
         }
         let [old_parts, new_parts] = [user, answer]
@@ -95,7 +94,13 @@ impl Choices {
 
         let mut choices = Self::default();
         for (at, change) in changes.iter().enumerate() {
-            let (asked, unasked): (Vec<_>, Vec<_>) = dropped[at].iter().partition(|drop| drop.is_allowed());
+            // What a co-edit added has something in its place once the symbol is reworked to meet long prose.
+            let is_reworked =
+                change.added().next().is_some() && matching.meets[at].iter().any(|ask| wishes.asks[*ask].is_prose());
+            let is_allowed = |drop: &&Drop<'_>| {
+                drop.is_allowed() || is_reworked && drop.edit.fate == Fate::Guarded(Guard::AgainstRemoval)
+            };
+            let (asked, unasked): (Vec<_>, Vec<_>) = dropped[at].iter().partition(is_allowed);
             let is_concerned = matching.is_explained[at] || wishes.asks.iter().any(|ask| ask.concerns(&change.symbol));
             let is_removal_asked_for = wishes.asks.iter().any(|ask| judge::asks_to_remove(ask, &change.old_symbol));
             let is_missing = change.extent == Extent::Removed || change.symbol != change.old_symbol;
@@ -108,7 +113,7 @@ impl Choices {
                 && wishes.other_prompts.iter().any(|prompt| prompt.contains(source::leaf_of(&change.old_symbol)));
             let parts =
                 old_parts.get(&*change.old_symbol).zip(new_parts.get(&*change.symbol)).filter(|_| change.is_public);
-            let damage = parts.and_then(|(old, new)| unasked_damage(old, new, wishes.asks, is_concerned));
+            let damage = parts.and_then(|(old, new)| unasked_damage(old, new, wishes.asks, &unasked, is_concerned));
             // The statements of a module or a class have nothing to do with each other.
             let is_one_piece = !matches!(change.kind, Kind::Rest | Kind::Class | Kind::Import);
 
@@ -122,24 +127,11 @@ impl Choices {
             } else if change.extent != Extent::Edited && change.kind != Kind::Import {
                 Choice::Users
             } else if is_concerned || !is_one_piece || may_hold_the_answer(change, &unasked) {
-                choices.protect(&unasked);
-                choices.undo_moves(change, &unasked);
-                choices.protect_whole_hunks(change, &unasked, &asked);
-                choices.find_clashes(change, &unasked);
-                choices.protected.extend(
-                    change
-                        .removed()
-                        .filter(|old| damage.is_some() && old.role == Role::Header)
-                        .take(1)
-                        .map(|old| old.bytes.start),
-                );
-                choices.banned.extend(
-                    change
-                        .added()
-                        .filter(|new| damage.is_some() && new.role == Role::Header)
-                        .take(1)
-                        .map(|new| new.bytes.start),
-                );
+                choices.statements.add(change, &unasked, &asked);
+                choices.statements.add_bases(&unasked, wishes.code_before);
+                if damage.is_some() {
+                    choices.statements.keep_signature(change);
+                }
                 Choice::ByStatement { is_needed: is_concerned || !is_one_piece }
             } else {
                 Choice::Users
@@ -183,7 +175,7 @@ impl Choices {
             );
         }
         for part in &user.outline().parts {
-            choices.protected.extend(
+            choices.statements.protected.extend(
                 part.statements
                     .iter()
                     .chain(part.imports.iter().map(|import| &import.statement))
@@ -191,65 +183,6 @@ impl Choices {
             );
         }
         choices
-    }
-
-    fn protect(&mut self, drops: &[&Drop<'_>]) {
-        for drop in drops {
-            let replaced: FxHashSet<u64> = drop.place.replaced().collect();
-            for (_, pair) in &drop.pairs {
-                self.protected.extend(pair.old.iter().map(|old| old.bytes.start));
-                let is_back = |new: &&source::Statement| replaced.contains(&new.id) || drop.place.swapped.is_some();
-                self.banned.extend(pair.new.iter().filter(is_back).map(|new| new.bytes.start));
-                // A statement that only looks like the one that the edit inserted is an addition beside it.
-                let [old_start, new_start] = [&pair.old, &pair.new].map(|side| side.as_ref()?.tokens().next());
-                let was_inserted = replaced.is_empty() && (drop.how == How::Displaced || old_start != new_start);
-                self.beside.extend(pair.new.iter().filter(|_| was_inserted).map(|new| new.bytes.start));
-            }
-        }
-    }
-
-    /// A statement that an edit only moved is in no place of the edit, and must go back with those that are.
-    fn undo_moves(&mut self, change: &Change, drops: &[&Drop<'_>]) {
-        let hunks: FxHashSet<usize> = drops.iter().flat_map(|drop| &drop.pairs).map(|(hunk, _)| *hunk).collect();
-        let pairs = || hunks.iter().flat_map(|hunk| &change.hunks[*hunk].pairs);
-        let is_unmatched =
-            |pair: &&Pair| pair.old.as_ref().map(|old| old.form) != pair.new.as_ref().map(|new| new.form);
-        let old = || pairs().filter(is_unmatched).filter_map(|pair| pair.old.as_ref());
-        let new = || pairs().filter(is_unmatched).filter_map(|pair| pair.new.as_ref());
-        let old_forms: FxHashSet<u64> = old().map(|old| old.form).collect();
-        let moved: FxHashSet<u64> = new().map(|new| new.form).filter(|form| old_forms.contains(form)).collect();
-        self.protected.extend(old().filter(|old| moved.contains(&old.form)).map(|old| old.bytes.start));
-        self.banned.extend(new().filter(|new| moved.contains(&new.form)).map(|new| new.bytes.start));
-    }
-
-    /// Once the model has reverted an edit, each hunk that only takes more of it back is the user's too.
-    fn protect_whole_hunks(&mut self, change: &Change, unasked: &[&Drop<'_>], asked: &[&Drop<'_>]) {
-        let given_up: FxHashSet<usize> = asked.iter().flat_map(|drop| &drop.pairs).map(|(hunk, _)| *hunk).collect();
-        let reverts = unasked.iter().filter(|drop| matches!(drop.how, How::Reverted { .. }));
-        let mut edits: Vec<&Arc<HandEdit>> = reverts.map(|drop| &drop.edit).collect();
-        edits.dedup_by(|left, right| Arc::ptr_eq(left, right));
-        for (at, hunk) in change.hunks.iter().enumerate() {
-            if !given_up.contains(&at) && edits.iter().any(|edit| edit.is_undone_by(hunk)) {
-                self.protected.extend(hunk.removed().map(|old| old.bytes.start));
-                self.banned.extend(hunk.added().map(|new| new.bytes.start));
-            }
-        }
-    }
-
-    /// A statement that an edit corrected cannot be put back once the model has done that work in another way.
-    fn find_clashes(&mut self, change: &Change, drops: &[&Drop<'_>]) {
-        let corrections =
-            drops.iter().filter(|drop| drop.how == How::Reworked && drop.place.replaced().next().is_some());
-        let vanished = corrections.flat_map(|drop| &drop.pairs).filter(|(_, pair)| pair.new.is_none());
-        let hunks: FxHashSet<usize> = vanished.map(|(hunk, _)| *hunk).collect();
-        for hunk in hunks.into_iter().map(|at| &change.hunks[at]) {
-            let adds_more = hunk.inserted().any(|new| !self.banned.contains(&new.bytes.start));
-            let removes_more = hunk.deleted().any(|old| !self.protected.contains(&old.bytes.start));
-            if adds_more || removes_more {
-                self.clashing[0].extend(hunk.removed().map(|old| old.bytes.start));
-                self.clashing[1].extend(hunk.added().map(|new| new.bytes.start));
-            }
-        }
     }
 
     fn note(&mut self, change: &Change, choice: Choice, asked: &[&Drop<'_>], unasked: &[&Drop<'_>]) {
@@ -281,52 +214,4 @@ fn remarks(part: Option<&Part>) -> FxHashSet<&str> {
         }
     }
     words
-}
-
-#[derive(PartialEq)]
-enum Damage {
-    /// A caller would have to pass other arguments.
-    Parameters,
-    /// Only types or defaults differ, so the model's body fits under the user's signature.
-    Details,
-}
-
-/// How the model's signature breaks the user's, leaving out what the requests mention.
-fn unasked_damage(old: &Part, new: &Part, asks: &[&Ask], is_concerned: bool) -> Option<Damage> {
-    let (before, after) = (old.parameters.as_ref()?, new.parameters.as_ref()?);
-    let is_asked_for = |name: &str| {
-        is_concerned
-            && asks.iter().any(|ask| ask.mentions(name) || ask.is_about_signatures() && ask.concerns(&new.symbol))
-    };
-    let find = |list: &'_ [Parameter], name: &str| list.iter().position(|parameter| parameter.name == name);
-    let is_renaming_asked_for =
-        after.iter().any(|parameter| find(before, &parameter.name).is_none() && is_asked_for(&parameter.name));
-    let mut damage = None;
-    let mut last_position = None;
-    for parameter in before.iter().filter(|parameter| !is_asked_for(&parameter.name)) {
-        let position = find(after, &parameter.name);
-        let Some(now) = position.filter(|_| position > last_position).map(|at| &after[at]) else {
-            if is_renaming_asked_for {
-                continue;
-            }
-            return Some(Damage::Parameters);
-        };
-        last_position = position;
-        let differs = |old: Option<u64>, new: Option<u64>| old.is_some() && old != new;
-        if differs(parameter.default, now.default) || differs(parameter.annotation, now.annotation) && !is_concerned {
-            damage = Some(Damage::Details);
-        }
-    }
-    let is_added = |parameter: &&Parameter| find(before, &parameter.name).is_none();
-    // A decorator can supply an argument, as those of a command line do.
-    let decorators = |part: &Part| part.code().take_while(|statement| statement.role != Role::Header).count();
-    let is_supplied = is_concerned && decorators(new) > decorators(old);
-    if !is_supplied
-        && after.iter().filter(is_added).any(|parameter| !parameter.is_optional && !is_asked_for(&parameter.name))
-    {
-        return Some(Damage::Parameters);
-    }
-    // The user's signature cannot stand for one that has a further parameter.
-    let damage = damage.filter(|_| !is_concerned || after.iter().find(is_added).is_none());
-    damage.or((!is_concerned && old.result.is_some() && old.result != new.result).then_some(Damage::Details))
 }

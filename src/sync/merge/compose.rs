@@ -110,7 +110,11 @@ impl<'a> Composer<'a> {
         for (at, part) in self.users().iter().enumerate() {
             by_symbol.entry(self.choices.renamed.get(&part.symbol).unwrap_or(&part.symbol)).or_default()[0].push(at);
         }
-        for (at, part) in self.models().iter().enumerate() {
+        let is_banned =
+            |part: &Part| part.code().all(|statement| self.choices.statements.banned.contains(&statement.bytes.start));
+        let is_candidate =
+            |(_, part): &(usize, &Part)| part.kind != Kind::Rest || !is_banned(part) || part.code().nth(1).is_none();
+        for (at, part) in self.models().iter().enumerate().filter(is_candidate) {
             by_symbol.entry(&part.symbol).or_default()[1].push(at);
         }
         let mut twins = vec![None; self.models().len()];
@@ -148,7 +152,7 @@ impl<'a> Composer<'a> {
             _ if part.code().next().is_none() => true,
             _ => {
                 self.choice(&part.symbol).is_none_or(|choice| choice == Choice::Users)
-                    || part.code().any(|statement| self.choices.protected.contains(&statement.bytes.start))
+                    || part.code().any(|statement| self.choices.statements.protected.contains(&statement.bytes.start))
                     || part.kind != Kind::Rest && part.names().iter().any(|name| self.needed.contains(*name))
             }
         }
@@ -172,7 +176,9 @@ impl<'a> Composer<'a> {
             || self.user.outline.parts_of(&part.symbol).next().is_none(),
             |choice| choice != Choice::Users,
         );
-        is_taken && !self.unneeded.contains(&part.symbol) && !self.choices.banned.contains(&first.bytes.start)
+        is_taken
+            && !self.unneeded.contains(&part.symbol)
+            && !self.choices.statements.banned.contains(&first.bytes.start)
     }
 
     fn slots(&self) -> Vec<Slot> {
@@ -265,8 +271,9 @@ impl<'a> Composer<'a> {
         let remarks = self.choices.redocumented.get(&users.symbol).copied();
         let replaces_remarks = remarks == Some(Remarks::Removed) || remarks.is_some() && users.code().next().is_none();
         let is_unmixable = self.unmixable.contains(top_level(&models.symbol));
-        let is_contested = users.code().any(|statement| self.choices.protected.contains(&statement.bytes.start))
-            || models.code().any(|statement| self.choices.banned.contains(&statement.bytes.start));
+        let is_contested =
+            users.code().any(|statement| self.choices.statements.protected.contains(&statement.bytes.start))
+                || models.code().any(|statement| self.choices.statements.banned.contains(&statement.bytes.start));
         let is_needed = match choice {
             None if replaces_remarks || is_unmixable && models.kind == Kind::Class => {
                 return self.whole(self.model, model_part);
@@ -300,7 +307,7 @@ impl<'a> Composer<'a> {
     /// Whether the result has this import of the user's.
     fn is_wanted(&self, import: &Import) -> bool {
         self.choice(&format!("import {}", import.name)).is_none()
-            || self.choices.protected.contains(&import.statement.bytes.start)
+            || self.choices.statements.protected.contains(&import.statement.bytes.start)
             || self.needed.contains(&import.name)
     }
 
@@ -309,10 +316,10 @@ impl<'a> Composer<'a> {
         let of_user = || self.users().iter().flat_map(|part| &part.imports).filter(|other| other.name == import.name);
         self.choice(&format!("import {}", import.name)).is_some()
             && !self.unneeded.contains(&import.name)
-            && !self.choices.banned.contains(&import.statement.bytes.start)
+            && !self.choices.statements.banned.contains(&import.statement.bytes.start)
             && !of_user().any(|other| {
                 other.statement.form == import.statement.form
-                    || self.choices.protected.contains(&other.statement.bytes.start)
+                    || self.choices.statements.protected.contains(&other.statement.bytes.start)
             })
     }
 

@@ -3,11 +3,14 @@
 //! The model's changes in substance are taken, unless that costs the user something that they did not ask to give up.
 
 mod answer;
+mod blend;
 mod choices;
 mod compose;
 mod needs;
+mod protection;
 mod rewind;
 mod sheet;
+mod signature;
 mod statements;
 #[cfg(test)]
 mod tests;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::source::{Code, Outline, Statement};
 
 pub struct Sheet<'a> {
+    pub code: &'a Code,
     pub content: &'a str,
     pub outline: &'a Outline,
     /// For each part and each of its statements, the row that the statement starts, if it starts one.
@@ -38,6 +39,7 @@ impl<'a> Sheet<'a> {
         let line_start = |at: usize| content[..at].rfind('\n').map_or(0, |end| end + 1);
         let line_end = |at: usize| content[at..].find('\n').map_or(content.len(), |end| at + end + 1);
         let mut sheet = Self {
+            code,
             content,
             outline,
             rows: Vec::new(),

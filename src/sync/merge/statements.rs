@@ -2,12 +2,19 @@
 
 use rustc_hash::FxHashSet;
 
+use super::blend::blend;
 use super::choices::Choices;
+use super::needs::{names_bound, names_used};
+use super::protection::Protection;
 use super::sheet::Sheet;
+use crate::judge::has_name;
 use crate::source::diff::{self, Replacement};
 use crate::source::{Hunk, Role, Statement};
 
 pub const MARKERS: [&str; 3] = ["<<<<<<< yours", "=======", ">>>>>>> generated"];
+
+/// Stands for the form of a statement that neither side has.
+pub const ANY_FORM: u64 = 0;
 
 /// A part's text, and the form and depth of each statement that it should have when parsed.
 #[derive(Default)]
@@ -33,6 +40,8 @@ enum Side {
     Either,
     User,
     Model,
+    /// Each changed it, perhaps in another place.
+    Both,
     Clash,
 }
 
@@ -78,6 +87,10 @@ impl Merge<'_> {
         self.keep_blocks_whole(&mut items);
         let mut items = additions_last(items);
         self.set_depths(&mut items);
+        for at in [self.users_of_vanished_names(&items), self.unreachable(&items), self.stale_returns(&items)].concat()
+        {
+            items[at].side = Side::Clash;
+        }
         let mut written = Written::default();
         let mut start = 0;
         // A span of items can come from one side only, as it ends where both sides next start a row.
@@ -92,26 +105,80 @@ impl Merge<'_> {
         for end in (1..=items.len()).filter(|end| is_cut[*end]) {
             let span = &items[std::mem::replace(&mut start, end)..end];
             let has = |side: Side| span.iter().any(|item| item.side == side);
-            if has(Side::Clash) || has(Side::User) && has(Side::Model) {
+            let is_mixed = has(Side::Both) || has(Side::User) && has(Side::Model);
+            let text = match () {
+                () if has(Side::Clash) => None,
+                () if is_mixed => self.blended(span),
+                () if has(Side::Model) && self.would_lose_comments(span) => {
+                    self.blended(span).or_else(|| Some(self.text_of(span, true)))
+                }
+                () => Some(self.text_of(span, has(Side::Model))),
+            };
+            let Some(text) = text else {
                 clash.extend(span);
                 continue;
-            }
+            };
             self.write_clash(&std::mem::take(&mut clash), &mut written);
-            let from_model = has(Side::Model);
-            written.text.push_str(&self.text_of(span, from_model));
+            written.text.push_str(&text);
             for item in span {
-                let statement =
-                    if from_model { item.model.map(|at| self.models(at)) } else { item.user.map(|at| self.users(at)) };
-                written.forms.extend(
-                    statement
-                        .filter(|statement| statement.role != Role::Closer)
-                        .map(|statement| (statement.form, item.depth)),
-                );
+                let statement = self.chosen(item).filter(|statement| statement.role != Role::Closer);
+                let form = statement.map(|statement| if item.side == Side::Both { ANY_FORM } else { statement.form });
+                written.forms.extend(form.map(|form| (form, item.depth)));
             }
         }
         self.write_clash(&clash, &mut written);
-        written.has_clash |= self.uses_a_vanished_name(&items) || self.has_unreachable_code(&items);
         written
+    }
+
+    fn versions(&self, item: &Item) -> (Option<&Statement>, Option<&Statement>) {
+        (item.user.map(|at| self.users(at)), item.model.map(|at| self.models(at)))
+    }
+
+    fn chosen(&self, item: &Item) -> Option<&Statement> {
+        let (users, models) = self.versions(item);
+        if item.side == Side::Model { models } else { users }
+    }
+
+    /// Whether the user has comments beside or inside a row, and the model has none there.
+    fn would_lose_comments(&self, span: &[Item]) -> bool {
+        let Some(first) = span.iter().find_map(|item| item.user) else { return false };
+        let above = &self.user.content[self.user.lead(self.user_part, first)];
+        let has_own = |users: &Statement| users.comments.lines().any(|comment| !above.contains(comment));
+        span.iter().any(|item| self.versions(item).0.is_some_and(has_own))
+            && span.iter().all(|item| self.versions(item).1.is_none_or(|models| models.comments.is_empty()))
+    }
+
+    /// The user's row with the model's changes, word by word. `None` if both changed the same words.
+    fn blended(&self, span: &[Item]) -> Option<String> {
+        let (user, model) = (self.user.code, self.model.code);
+        let mut base = Vec::new();
+        for item in span {
+            let (users, models) = self.versions(item);
+            let unchanged = match item.side {
+                Side::Both => Some(self.choices.statements.bases.get(&users?.bytes.start)?.as_str()),
+                Side::User => models.map(|models| model.text_of(models)),
+                _ => users.map(|users| user.text_of(users)),
+            };
+            base.extend(user.lexemes(unchanged.unwrap_or_default()));
+        }
+        let users: Vec<usize> = span.iter().filter_map(|item| item.user).collect();
+        let models: Vec<usize> = span.iter().filter_map(|item| item.model).collect();
+        let (first, last) = (*users.first()?, *users.last()?);
+        let own = self.users(first).bytes.start..self.users(last).bytes.end;
+        let theirs = self.models(*models.first()?).bytes.start..self.models(*models.last()?).bytes.end;
+        let statements =
+            blend(&base, &user.lexemes(&user.content()[own.clone()]), &model.lexemes(&model.content()[theirs]))?;
+
+        let lead = self.user.lead(self.user_part, first);
+        let row_end = users.iter().filter_map(|at| self.user.row(self.user_part, *at)).next_back()?.end;
+        let deeper = span.iter().find(|item| item.user.is_some())?.depth as i32 - self.users(first).depth as i32;
+        let placed = self.user.written_for(lead.end..row_end, self.user, deeper);
+        let mut text = self.user.written_for(lead, self.user, deeper);
+        text.push_str(&placed[..placed.len() - placed.trim_start().len()]);
+        text.push_str(&statements.lines().collect::<Vec<_>>().join(self.user.line_ending));
+        text.push_str(&user.content()[user.content()[..own.end].trim_end_matches([';', ',']).len()..row_end]);
+        end_line(&mut text, self.user.line_ending);
+        Some(text + &self.docstring_after(span.last()?))
     }
 
     fn write_clash(&self, span: &[Item], written: &mut Written) {
@@ -141,7 +208,7 @@ impl Merge<'_> {
             done = (old.end, new.end);
         }
 
-        let Choices { protected, banned, beside, clashing, .. } = self.choices;
+        let Protection { protected, banned, beside, clashing, bases } = &self.choices.statements;
         let takes_comments = self.choices.redocumented.contains_key(&self.user.outline.parts[self.user_part].symbol);
         let mut items = Vec::new();
         for (user, model) in aligned {
@@ -171,6 +238,7 @@ impl Merge<'_> {
                 () if is_same && !is_protected && has_new_comments => Side::Model,
                 () if is_same && !is_protected => Side::Either,
                 () if is_same || is_banned || is_protected && item.model.is_none() => Side::User,
+                () if is_protected && user.is_some_and(|at| bases.contains_key(&users[at].bytes.start)) => Side::Both,
                 () if is_protected => Side::Clash,
                 () => Side::Model,
             };
@@ -214,22 +282,35 @@ impl Merge<'_> {
             let below =
                 |holder: Option<Item>| holder.map_or(top, |holder| holder.depth + u32::from(!is_left_out(&holder)));
             let user_holder = item.user.and_then(|at| of_user[user_holders[at]?]);
-            let is_in_put_back_block =
-                user_holder.is_some_and(|holder| holder.side == Side::User && holder.model.is_none());
+            let model_holder = item.model.and_then(|at| of_model[model_holders[at]?]);
+            let is_put_back = |holder: &Item| matches!(holder.side, Side::User | Side::Both);
+            let holds_both = |holder: &Item| model_holder.is_some_and(|other| other.model == holder.model);
+            let is_in_put_back_block = user_holder.is_some_and(|holder| is_put_back(&holder) && !holds_both(&holder));
+            let is_in_new_block =
+                model_holder.is_some_and(|holder| holder.user.is_none() && holder.side == Side::Model);
             item.depth = match item.model {
-                Some(at) if !is_in_put_back_block && item.side != Side::User => {
-                    below(model_holders[at].and_then(|holder| of_model[holder]))
-                }
+                Some(_) if !is_in_put_back_block && (item.side != Side::User || is_in_new_block) => below(model_holder),
                 _ => below(user_holder),
             };
             item.user.into_iter().for_each(|at| of_user[at] = Some(*item));
             item.model.into_iter().for_each(|at| of_model[at] = Some(*item));
         }
-        // A new statement just before one that stays in a block that is put back belongs in that block too.
+        self.move_into_put_back_blocks(items);
+    }
+
+    /// A new statement belongs in a block that is put back if it comes before one that stays there, or before the
+    /// clean-up that the block replaced.
+    fn move_into_put_back_blocks(&self, items: &mut [Item]) {
+        let shift_of = |item: &Item| Some(item.depth.saturating_sub(self.models(item.user.and(item.model)?).depth));
+        let mut shifts_before = Vec::with_capacity(items.len());
+        for item in items.iter() {
+            shifts_before.push(shift_of(item).or(shifts_before.last().copied()).unwrap_or(0));
+        }
         let mut shift = 0;
-        for item in items.iter_mut().rev() {
+        for (item, shift_before) in items.iter_mut().zip(shifts_before).rev() {
             match (item.user, item.model) {
-                (Some(_), Some(model)) => shift = item.depth.saturating_sub(self.models(model).depth),
+                (Some(_), Some(_)) => shift = shift_before,
+                (None, Some(_)) if item.side == Side::User => shift = shift_before,
                 (None, Some(model)) if item.depth == self.models(model).depth => item.depth += shift,
                 (Some(_), None) if item.side == Side::User => shift = 0,
                 _ => {}
@@ -290,41 +371,61 @@ impl Merge<'_> {
         }
     }
 
-    /// Whether one side's statement follows the other's `return`, so that it would never run.
-    fn has_unreachable_code(&self, items: &[Item]) -> bool {
-        let kept: Vec<&Item> = items.iter().filter(|item| !is_left_out(item)).collect();
-        let statement = |item: &Item| match item.side {
-            Side::Model => item.model.map(|at| self.models(at)),
-            _ => item.user.map(|at| self.users(at)),
-        };
-        kept.windows(2).any(|pair| {
-            let first_word = statement(pair[0]).and_then(|statement| statement.tokens().next());
+    /// Each `return` of one side that the other's statement would follow, so that it never runs, and that statement.
+    fn unreachable(&self, items: &[Item]) -> Vec<usize> {
+        let kept: Vec<usize> = (0..items.len()).filter(|at| !is_left_out(&items[*at])).collect();
+        let mut found = Vec::new();
+        for pair in kept.windows(2) {
+            let (first, second) = (items[pair[0]], items[pair[1]]);
+            let first_word = self.chosen(&first).and_then(|statement| statement.tokens().next());
             let leaves = matches!(first_word, Some("return" | "raise" | "throw" | "continue" | "break"));
-            let is_code = statement(pair[1]).is_some_and(|next| next.role == Role::Code);
-            let is_mixed = [pair[0].side, pair[1].side].contains(&Side::User) && pair[0].side != pair[1].side;
-            let were_neighbours = pair[0].user.is_some_and(|at| pair[1].user == Some(at + 1));
-            leaves && is_code && is_mixed && !were_neighbours && pair[0].depth == pair[1].depth
-        })
-    }
-
-    /// Whether a statement that is put back uses a variable that the model has renamed or removed.
-    fn uses_a_vanished_name(&self, items: &[Item]) -> bool {
-        let (mut needed, mut vanished, mut assigned) =
-            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
-        for item in items {
-            match (item.side, item.user, item.model) {
-                (Side::User, Some(user), _) => {
-                    needed.extend(super::needs::names_used(self.users(user)));
-                    assigned.extend(super::needs::names_bound(self.users(user)));
-                }
-                (Side::User, None, _) => {}
-                (_, user, model) => {
-                    vanished.extend(user.into_iter().flat_map(|user| super::needs::names_bound(self.users(user))));
-                    assigned.extend(model.into_iter().flat_map(|model| super::needs::names_bound(self.models(model))));
-                }
+            let is_code = self.chosen(&second).is_some_and(|next| next.role == Role::Code);
+            let is_mixed = [first.side, second.side].contains(&Side::User) && first.side != second.side;
+            let were_neighbours = first.user.is_some_and(|at| second.user == Some(at + 1));
+            if leaves && is_code && is_mixed && !were_neighbours && first.depth == second.depth {
+                found.extend(pair);
             }
         }
-        needed.iter().any(|name| vanished.contains(name) && !assigned.contains(name))
+        found
+    }
+
+    /// The statements that are put back and use a variable that the model has renamed or removed.
+    fn users_of_vanished_names(&self, items: &[Item]) -> Vec<usize> {
+        let (mut vanished, mut assigned) = (FxHashSet::default(), FxHashSet::default());
+        for item in items {
+            let (users, models) = self.versions(item);
+            if item.side == Side::User {
+                let used = users.map(names_used).unwrap_or_default();
+                assigned.extend(users.into_iter().flat_map(names_bound).filter(|name| !used.contains(name)));
+            } else {
+                vanished.extend(users.into_iter().flat_map(names_bound));
+                assigned.extend(models.into_iter().flat_map(names_bound));
+            }
+        }
+        let is_gone = |name: &&str| vanished.contains(name) && !assigned.contains(name);
+        let uses_one = |item: &Item| {
+            let mut gone = item.user.into_iter().flat_map(|at| names_used(self.users(at))).filter(is_gone);
+            let stays = |name: &str| self.blended(&[*item]).is_none_or(|text| has_name(&text, name));
+            gone.any(|name| item.side == Side::User || item.side == Side::Both && stays(name))
+        };
+        (0..items.len()).filter(|at| uses_one(&items[*at])).collect()
+    }
+
+    /// The `return` statements that are put back into a function to which the model gave another type of result.
+    fn stale_returns(&self, items: &[Item]) -> Vec<usize> {
+        let (old, new) =
+            (self.user.outline.parts[self.user_part].result, self.model.outline.parts[self.model_part].result);
+        let keeps_signature = items
+            .iter()
+            .any(|item| item.side == Side::User && item.user.is_some_and(|at| self.users(at).role == Role::Header));
+        let is_stale = |statement: &Statement| {
+            let is_bare = statement.tokens().count() == 1;
+            statement.tokens().next() == Some("return") && (old.is_some() || is_bare && !self.user.code.is_indented())
+        };
+        let is_put_back = |at: &usize| {
+            items[*at].side == Side::User && items[*at].user.is_some_and(|user| is_stale(self.users(user)))
+        };
+        (0..items.len()).filter(|_| new.is_some() && old != new && !keeps_signature).filter(is_put_back).collect()
     }
 }
 
@@ -332,10 +433,10 @@ impl Merge<'_> {
 fn additions_last(aligned: Vec<Item>) -> Vec<Item> {
     let (mut items, mut postponed) = (Vec::new(), Vec::new());
     for item in aligned {
-        if item.user.is_none() && item.side == Side::Model {
+        if item.user.is_none() && item.side != Side::Clash {
             postponed.push(item);
             continue;
-        } else if item.model.is_some() && item.user.is_some() {
+        } else if item.model.is_some() {
             items.append(&mut postponed);
         }
         items.push(item);

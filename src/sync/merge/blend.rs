@@ -1,0 +1,173 @@
+//! Merges two versions of one row of code word by word, in the user's layout.
+
+use std::ops::Range;
+
+use crate::source::Lexeme;
+use crate::source::diff::{self, Replacement};
+
+const USER: usize = 0;
+const MODEL: usize = 1;
+
+/// A lexeme of the result, by its position in the user's version and in the model's.
+type Origin = [Option<usize>; 2];
+
+/// The user's text with what the model changed since `base`. `None` if both changed the same place.
+pub fn blend(base: &[Lexeme<'_>], user: &[Lexeme<'_>], model: &[Lexeme<'_>]) -> Option<String> {
+    let sides = [user, model];
+    let changes = sides.map(|side| diff::replacements(base.iter().map(Lexeme::key), side.iter().map(Lexeme::key)));
+    let kept = changes.each_ref().map(|changes| diff::positions(changes, base.len()));
+    let mut pending = changes.each_ref().map(|changes| changes.iter().peekable());
+    let mut origins: Vec<Origin> = Vec::new();
+    for at in 0..=base.len() {
+        let starting = pending.each_mut().map(|changes| changes.next_if(|change| change.old.start == at));
+        match starting {
+            [Some(users), Some(models)] => origins.extend(both(sides, [users, models])?),
+            [Some(change), None] | [None, Some(change)] => {
+                let side = if starting[USER].is_some() { USER } else { MODEL };
+                // It must lie in text that the other side left alone.
+                let is_inside_the_other = changes[1 - side]
+                    .iter()
+                    .any(|other| other.old.start < change.old.end.max(at) && at < other.old.end);
+                if is_inside_the_other {
+                    return None;
+                }
+                origins.extend(only(side, change.new.clone()));
+            }
+            [None, None] => {}
+        }
+        if let Some(origin @ [Some(_), Some(_)]) = (at < base.len()).then(|| [kept[USER][at], kept[MODEL][at]]) {
+            origins.push(origin);
+        }
+    }
+    write(&origins, sides)
+}
+
+fn only(side: usize, positions: Range<usize>) -> impl Iterator<Item = Origin> {
+    positions.map(move |at| if side == USER { [Some(at), None] } else { [None, Some(at)] })
+}
+
+/// Two changes at one place: the same one, or two new items of a list.
+fn both(sides: [&[Lexeme<'_>]; 2], [users, models]: [&Replacement; 2]) -> Option<Vec<Origin>> {
+    let (ours, theirs) = (&sides[USER][users.new.clone()], &sides[MODEL][models.new.clone()]);
+    if users.old == models.old && ours.iter().map(Lexeme::key).eq(theirs.iter().map(Lexeme::key)) {
+        return Some(
+            users.new.clone().zip(models.new.clone()).map(|(user, model)| [Some(user), Some(model)]).collect(),
+        );
+    }
+    let is_item = |side: usize, change: &Replacement| {
+        let follows_a_comma = |at: usize| sides[side].get(at).is_some_and(|lexeme| lexeme.gap.contains(','));
+        let new = &sides[side][change.new.clone()];
+        let count = |brackets: &str| new.iter().filter(|lexeme| brackets.contains(lexeme.text)).count();
+        new.is_empty()
+            || count("([{") == count(")]}") && (follows_a_comma(change.new.start) || follows_a_comma(change.new.end))
+    };
+    let removes_only_one_way = [users, models].iter().any(|change| change.old.is_empty());
+    // Two items that start alike may be two values for one key.
+    let start_alike = ours.first().zip(theirs.first()).is_some_and(|(ours, theirs)| ours.key() == theirs.key());
+    let are_items = removes_only_one_way && is_item(USER, users) && is_item(MODEL, models) && !start_alike;
+    are_items.then(|| only(USER, users.new.clone()).chain(only(MODEL, models.new.clone())).collect())
+}
+
+fn write(origins: &[Origin], sides: [&[Lexeme<'_>]; 2]) -> Option<String> {
+    let mut layout = Layout { sides, last_used: None };
+    let (mut text, mut previous) = (String::new(), None::<Origin>);
+    for &origin in origins {
+        let side = if origin[USER].is_some() { USER } else { MODEL };
+        if let Some(previous) = previous {
+            text.push_str(&layout.between(previous, origin));
+        }
+        text.push_str(sides[side][origin[side]?].text);
+        previous = Some(origin);
+    }
+    Some(text)
+}
+
+/// Chooses what stands between two lexemes. The user's layout and comments go first.
+struct Layout<'a> {
+    sides: [&'a [Lexeme<'a>]; 2],
+    /// The last of the user's gaps that went before a new item, so that its comment is not written twice.
+    last_used: Option<usize>,
+}
+
+fn has_comma(gap: &str) -> bool {
+    gap.trim_start().starts_with(',')
+}
+
+impl<'a> Layout<'a> {
+    fn gap(&self, side: usize, at: Option<usize>) -> Option<&'a str> {
+        Some(self.sides[side].get(at?)?.gap)
+    }
+
+    fn is_one_of(&self, origin: Origin, brackets: &str) -> bool {
+        origin.iter().zip(self.sides).any(|(at, side)| at.is_some_and(|at| brackets.contains(side[at].text)))
+    }
+
+    fn between(&mut self, previous: Origin, next: Origin) -> String {
+        let after = previous.map(|at| at.map(|at| at + 1));
+        let [users, models] = [USER, MODEL].map(|side| self.gap(side, next[side]));
+        let (opens, closes) = (self.is_one_of(previous, "([{"), self.is_one_of(next, ")]}"));
+        let nearby = [models, users, self.gap(MODEL, after[MODEL]), self.gap(USER, after[USER])];
+        let nearby = || nearby.into_iter().flatten();
+        // What a side has between these very lexemes is sure to be right. Otherwise they are items of a list.
+        let needed = match () {
+            () if next[USER].is_some() && after[USER] == next[USER] => return users.unwrap_or_default().to_owned(),
+            () if next[MODEL].is_some() && after[MODEL] == next[MODEL] => models.unwrap_or_default(),
+            () if opens || closes => nearby().find(|gap| !has_comma(gap)).unwrap_or_default(),
+            () => nearby().find(|gap| has_comma(gap)).or(nearby().next()).unwrap_or_default(),
+        };
+        if let Some(own) = users.filter(|own| closes && own.contains('\n') || has_comma(own) && has_comma(needed)) {
+            let line_break = own.rfind('\n').filter(|_| self.last_used == next[USER]);
+            return line_break
+                .map_or(own.to_owned(), |at| format!("{}{}", if has_comma(own) { "," } else { "" }, &own[at..]));
+        }
+        // A new item gets a line of its own, after the comment on the item before it.
+        let own = self.gap(USER, after[USER]).filter(|own| has_comma(own) && has_comma(needed) && next[USER].is_none());
+        let Some((line_end, _)) = own.and_then(|own| own.rsplit_once('\n')) else { return needed.to_owned() };
+        self.last_used = after[USER];
+        let mut gaps_so_far = self.sides[USER][..after[USER].unwrap_or(0)].iter().rev().map(|lexeme| lexeme.gap);
+        let indent = gaps_so_far.find_map(|gap| gap.rsplit_once('\n')).map_or("", |(_, indent)| indent);
+        format!("{line_end}\n{indent}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::source::Code;
+
+    fn blend(versions: [&str; 3]) -> Option<String> {
+        let code = Code::of("", "py");
+        let [base, user, model] = versions.map(|text| code.lexemes(text));
+        super::blend(&base, &user, &model)
+    }
+
+    #[test]
+    fn changes_to_separate_places_are_both_kept() {
+        for (versions, expected) in [
+            (["f(a, n=1)", "f(a,  n=2)", "f(b,n=1)"], "f(b,  n=2)"),
+            (["x = a < 10", "x = a <= 10", "x = a < 20"], "x = a <= 20"),
+            (["x = [1, 2]", "x = [1, 2, 3]", "x = [1, 2, 4]"], "x = [1, 2, 3, 4]"),
+            (["x = [1, 2]", "x = [3, 1, 2]", "x = [4, 1, 2]"], "x = [3, 4, 1, 2]"),
+            (["x = [1, 2]", "x = [2]", "x = [1, 2, 4]"], "x = [2, 4]"),
+            (["x = [1, 2]", "x = [1]", "x = [1, 2, 4]"], "x = [1, 4]"),
+            (["x = [1, 2]", "x = [2]", "x = [4, 1, 2]"], "x = [4, 2]"),
+            (["f(a, n=1)", "f(\n  b,\n  n=1,  # why\n)", "f(a, n=2)"], "f(\n  b,\n  n=2,  # why\n)"),
+            (["f('a')", "f('a', n=1)", "f(\"a\", m=2)"], "f('a', n=1, m=2)"),
+            (["x = [1]", "x = [\n  1,\n  3,  # mine\n]", "x = [1, 4]"], "x = [\n  1,\n  3,  # mine\n  4,\n]"),
+        ] {
+            assert_eq!(blend(versions).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn changes_to_one_place_clash() {
+        for versions in [
+            ["f(n=1)", "f(n=2)", "f(n=3)"],
+            ["f(a)", "f(a, n=2)", "f(a, n=3)"],
+            ["f(x)", "f(max(x, 0))", "f(round(x, 2))"],
+            ["x = a", "x = a and b", "x = a or c"],
+            ["f(g(a), b)", "f(g(c), b)", "f(b)"],
+        ] {
+            assert_eq!(blend(versions), None, "{versions:?}");
+        }
+    }
+}

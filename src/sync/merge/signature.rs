@@ -1,0 +1,62 @@
+//! Whether the model's version of a public function can still be called as the user's is.
+
+use crate::judge::Ask;
+use crate::ledger::Drop;
+use crate::source::{Parameter, Part, Role};
+
+#[derive(PartialEq)]
+pub enum Damage {
+    /// A caller would have to pass other arguments.
+    Parameters,
+    /// Only types or defaults differ, so the model's body fits under the user's signature.
+    Details,
+}
+
+/// How the model's signature breaks the user's, leaving out what the requests mention and what is put back anyway.
+pub fn unasked_damage(
+    old: &Part,
+    new: &Part,
+    asks: &[&Ask],
+    put_back: &[&Drop<'_>],
+    is_concerned: bool,
+) -> Option<Damage> {
+    let (before, after) = (old.parameters.as_ref()?, new.parameters.as_ref()?);
+    let is_asked_for = |name: &str| {
+        is_concerned
+            && asks.iter().any(|ask| ask.mentions(name) || ask.is_about_signatures() && ask.concerns(&new.symbol))
+    };
+    let find = |list: &'_ [Parameter], name: &str| list.iter().position(|parameter| parameter.name == name);
+    let is_renaming_asked_for =
+        after.iter().any(|parameter| find(before, &parameter.name).is_none() && is_asked_for(&parameter.name));
+    let mut damage = None;
+    let mut last_position = None;
+    let is_in_signature =
+        |drop: &&&Drop<'_>| drop.pairs.iter().flat_map(|(_, pair)| &pair.old).any(|old| old.role == Role::Header);
+    let is_put_back = |name: &str| put_back.iter().filter(is_in_signature).any(|drop| drop.place.added_token(name));
+    for parameter in before.iter().filter(|parameter| !is_asked_for(&parameter.name) && !is_put_back(&parameter.name)) {
+        let position = find(after, &parameter.name);
+        let Some(now) = position.filter(|_| position > last_position).map(|at| &after[at]) else {
+            if is_renaming_asked_for {
+                continue;
+            }
+            return Some(Damage::Parameters);
+        };
+        last_position = position;
+        let differs = |old: Option<u64>, new: Option<u64>| old.is_some() && old != new;
+        if differs(parameter.default, now.default) || differs(parameter.annotation, now.annotation) && !is_concerned {
+            damage = Some(Damage::Details);
+        }
+    }
+    let is_added = |parameter: &&Parameter| find(before, &parameter.name).is_none();
+    // A decorator can supply an argument, as those of a command line do.
+    let decorators = |part: &Part| part.code().take_while(|statement| statement.role != Role::Header).count();
+    let is_supplied = is_concerned && decorators(new) > decorators(old);
+    if !is_supplied
+        && after.iter().filter(is_added).any(|parameter| !parameter.is_optional && !is_asked_for(&parameter.name))
+    {
+        return Some(Damage::Parameters);
+    }
+    // The user's signature cannot stand for one that has a further parameter.
+    let damage = damage.filter(|_| !is_concerned || after.iter().find(is_added).is_none());
+    damage.or((!is_concerned && old.result.is_some() && old.result != new.result).then_some(Damage::Details))
+}

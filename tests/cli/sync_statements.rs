@@ -1,0 +1,144 @@
+//! What `sync` does when a fix and the model's change meet in one function, or in one statement.
+
+use crate::support::Project;
+use crate::support::calc::*;
+
+/// Commits `first`, then `fixed`, asks for something, and has a model that knows no fix answer.
+fn prepared([first, fixed, answer]: [&str; 3], request: &str) -> Project {
+    let project = Project::repository();
+    project.write_calc().write(PROMPT, "- `work` does the job.\n- `CODES` lists the codes.\n").write(CODE, first);
+    project.commit("Add");
+    let project = project.with_stand_in();
+    project.write(CODE, fixed).commit("Fix");
+    project.append(PROMPT, &format!("- {request}\n")).home().write("forgetful", answer);
+    project
+}
+
+#[track_caller]
+fn merges(versions: [&str; 3], request: &str, expected: &str) {
+    let project = prepared(versions, request);
+    project.syncs("calc");
+    assert_eq!(project.read(CODE), expected);
+}
+
+#[track_caller]
+fn stops(versions: [&str; 3], request: &str) {
+    let project = prepared(versions, request);
+    project.run("sync calc").exits(1).says("rewrites a hand edit");
+    assert_eq!(project.read(CODE), versions[1]);
+}
+
+fn work(body: &str) -> String {
+    body.lines().fold("def work(job):\n".to_owned(), |code, line| format!("{code}    {line}\n"))
+}
+
+#[track_caller]
+fn merges_bodies(bodies: [&str; 3], request: &str, expected: &str) {
+    merges(bodies.map(work).each_ref().map(String::as_str), request, &work(expected));
+}
+
+#[track_caller]
+fn stops_on_bodies(bodies: [&str; 3], request: &str) {
+    stops(bodies.map(work).each_ref().map(String::as_str), request);
+}
+
+#[test]
+fn a_list_gets_both_new_items() {
+    let fixed = "CODES = [\n    500,\n    503,  # maintenance\n]\n";
+    let both = "CODES = [\n    500,\n    503,  # maintenance\n    504,\n]\n";
+    merges(["CODES = [500]\n", fixed, "CODES = [500, 504]\n"], "Add 504 to `CODES`.", both);
+}
+
+#[test]
+fn a_call_gets_both_changes_also_around_a_dictionary() {
+    let bodies =
+        ["send(job, {'a': 1}, wait=5)", "send(job, {'a': 1}, wait=30)", "send(job, {'a': 1, 'agent': 2}, wait=5)"];
+    merges_bodies(bodies, "`work` also sends the agent.", "send(job, {'a': 1, 'agent': 2}, wait=30)");
+}
+
+#[test]
+fn a_signature_gets_both_new_parameters() {
+    let [first, fixed, answer, both] = ["", ", wait=5", ", label=None", ", wait=5, label=None"]
+        .map(|more| format!("def work(job{more}):\n    send(job)\n"));
+    merges([&first, &fixed, &answer], "`work` takes an optional label.", &both);
+}
+
+#[test]
+fn a_request_that_is_answered_elsewhere_retires_no_fix() {
+    let bodies = [
+        "rows = get(job, wait=5)\nreturn rows",
+        "rows = get(job, wait=30)\nreturn rows",
+        "rows = get(job, wait=5)\nreturn rows[:5]",
+    ];
+    merges_bodies(bodies, "`work` returns only the first 5.", "rows = get(job, wait=30)\nreturn rows[:5]");
+    let guard = "if job.price < 0:\n    return\n";
+    let bodies = ["charge(job.price, tax)", &format!("{guard}charge(job.price, tax)"), "charge(job.price)"];
+    merges_bodies(bodies, "`work` no longer adds tax to the price.", &format!("{guard}charge(job.price)"));
+}
+
+#[test]
+fn a_new_guard_goes_beside_one_that_a_fix_added() {
+    let (own, new) = ("if job is None:\n    return 0\n", "if job < 0:\n    raise ValueError(job)\n");
+    let bodies = ["send(job)", &format!("{own}send(job)"), &format!("{new}send(job)")];
+    merges_bodies(bodies, "`work` raises ValueError for a negative job.", &format!("{own}{new}send(job)"));
+}
+
+#[test]
+fn a_block_that_a_fix_wrapped_takes_the_new_lines_inside() {
+    let bodies = [
+        "out = open(job)\nout.write('a')\nout.close()",
+        "with open(job) as out:\n    out.write('a')",
+        "out = open(job)\nout.write('a')\nout.write('END')\nout.close()",
+    ];
+    merges_bodies(
+        bodies,
+        "`work` ends the file with END.",
+        "with open(job) as out:\n    out.write('a')\n    out.write('END')",
+    );
+}
+
+#[test]
+fn a_removed_line_stays_out_in_any_style() {
+    let bodies = [
+        "send(job)\nwait()\nprint('sent', job)",
+        "send(job)\nwait()",
+        "send(job, urgent=True)\nwait()\nprint(f'sent {job}')",
+    ];
+    merges_bodies(bodies, "`work` sends it as urgent.", "send(job, urgent=True)\nwait()");
+}
+
+#[test]
+fn a_comment_stays_beside_a_statement_that_the_model_changes() {
+    let bodies = ["return job.net", "return job.net  # in euros", "return round(job.net, 2)"];
+    merges_bodies(bodies, "`work` rounds to two decimals.", "return round(job.net, 2)  # in euros");
+}
+
+#[test]
+fn what_cannot_be_combined_stops_the_sync() {
+    let rounds = "`work` rounds to two decimals.";
+    stops_on_bodies(["return job.net", "return max(job.net, 0)", "return round(job.net, 2)"], rounds);
+    let renamed = "net = sum(job)\nreturn round(net, 2)";
+    stops_on_bodies(
+        ["amount = sum(job)\nreturn amount", "amount = sum(job)\namount = max(amount, 0)\nreturn amount", renamed],
+        rounds,
+    );
+    let reordered =
+        ["notify(job.owner)\ncommit()", "commit()\nnotify(job.owner)", "notify(job.owner, job.id)\ncommit()"];
+    stops_on_bodies(reordered, "`work` puts the id in the notification.");
+}
+
+#[test]
+fn a_fix_is_not_put_back_onto_a_field_that_the_model_renamed() {
+    let first = "class Store:\n    def __init__(self):\n        self.data = {}\n\n    def get(self, key):\n        return self.data[key]\n";
+    let fixed =
+        first.replace("        return", "        if key not in self.data:\n            return None\n        return");
+    let answer = first.replace("self.data", "self._items") + "\n    def clear(self):\n        self._items = {}\n";
+    stops([first, &fixed, &answer], "`Store` has a `clear` method.");
+}
+
+#[test]
+fn a_request_that_shares_one_word_with_a_fix_is_still_generated() {
+    let (first, fixed) = ("reply = get(job)\nreturn reply", "reply = get(job)\nreply.raise_for_status()\nreturn reply");
+    let bodies = [first, fixed, "reply = get(job)\nreturn reply['rows']"];
+    merges_bodies(bodies, "`work` returns the `rows` of the reply.", &format!("{fixed}['rows']"));
+}
