@@ -1,16 +1,20 @@
 //! `architecture.json`: where a module's code goes, and what it depends on.
 
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::language;
 use super::yaml::Invalid;
+use crate::cache::{self, Question, Shelf};
+use crate::git::Repo;
+use crate::id::Id;
 use crate::{path, text};
 
 pub const FILE: &str = "architecture.json";
+const VERSIONS_KEPT: usize = 64;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Architecture {
     modules: Vec<Module>,
     /// By the folded file name of the prompt; for an entry that names no prompt, by that of the code.
@@ -19,6 +23,7 @@ pub struct Architecture {
     by_filename: FxHashMap<String, Vec<usize>>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Module {
     pub filename: String,
     pub filepath: String,
@@ -40,8 +45,34 @@ struct Wrapped {
     modules: Vec<RawModule>,
 }
 
+/// The file is often large, and most of it is prose that says nothing of paths.
+#[derive(Serialize)]
+struct ArchitectureIn(Id);
+
+impl Question for ArchitectureIn {
+    type Answer = Architecture;
+
+    fn shelf(&self) -> Option<Shelf> {
+        Some(Shelf::new(&FILE, VERSIONS_KEPT))
+    }
+}
+
 impl Architecture {
-    pub fn parse(text: &str) -> Result<Self, Invalid> {
+    pub fn read(repo: &Repo, id: Id) -> Result<Self, Invalid> {
+        if let Some(known) = repo.cache.recall(&ArchitectureIn(id)) {
+            return Ok(known);
+        }
+        let architecture = Self::parse(&super::yaml::read(repo, id)?)?;
+        repo.cache.keep(&ArchitectureIn(id), &architecture);
+        Ok(architecture)
+    }
+
+    /// The same for two versions that list the same modules.
+    pub fn digest(&self) -> [u8; 16] {
+        cache::digest(&self.modules)
+    }
+
+    fn parse(text: &str) -> Result<Self, Invalid> {
         let modules = match text.trim_start().starts_with('[') {
             true => serde_json::from_str(text),
             false => serde_json::from_str(text).map(|wrapped: Wrapped| wrapped.modules),

@@ -12,9 +12,10 @@ use super::pddrc::{self, Pddrc};
 use super::probe::Probe;
 use super::settings::Mapping;
 use super::unit::Unit;
-use super::yaml::Invalid;
+use super::yaml::{self, Invalid};
 use crate::error::{Error, Result};
-use crate::git::{Kind, Snapshot};
+use crate::git::{Kind, Repo, Snapshot};
+use crate::id::Id;
 use crate::{path, text};
 
 #[derive(Default)]
@@ -42,6 +43,8 @@ pub struct Discovery {
     pub errors: Vec<ConfigError>,
     /// Files whose content was read.
     pub configuration: Vec<String>,
+    /// For each `architecture.json` among them, a digest of the modules that it lists.
+    pub listings: BTreeMap<String, [u8; 16]>,
     /// The language that each reading of a prompt's name gives, by project and name. Many prompts may have one name.
     informal_languages: FxHashMap<(String, String), Vec<Option<&'static str>>>,
 }
@@ -74,7 +77,7 @@ impl Discovery {
         for file in
             probe.named(".pddrc").into_iter().filter(|file| file.ends_with(".pddrc") && !is_in_skipped_folder(file))
         {
-            let pddrc = discovery.read(probe, file, Pddrc::parse)?;
+            let pddrc = discovery.read(probe, file, |repo, id| Pddrc::parse(&yaml::read(repo, id)?))?;
             discovery.add_project(probe, path::parent(file), pddrc)?;
         }
         let mut prompts: Vec<_> =
@@ -103,14 +106,15 @@ impl Discovery {
     }
 
     /// A file that cannot be used is recorded, and counts as empty.
-    fn read<T: Default>(&mut self, probe: &Probe<'_>, file: &str, parse: fn(&str) -> Result<T, Invalid>) -> Result<T> {
+    fn read<T: Default>(
+        &mut self,
+        probe: &Probe<'_>,
+        file: &str,
+        read: fn(&Repo, Id) -> Result<T, Invalid>,
+    ) -> Result<T> {
         self.configuration.push(file.to_owned());
         let Some(id) = probe.snapshot.file(file)? else { return Ok(T::default()) };
-        let parsed = match probe.snapshot.repo.blob(id) {
-            Ok(bytes) => parse(&text::decode(&bytes)),
-            Err(error) => Err(Invalid::new(error.message)),
-        };
-        Ok(parsed.unwrap_or_else(|Invalid { message, line }| {
+        Ok(read(probe.snapshot.repo, id).unwrap_or_else(|Invalid { message, line }| {
             self.errors.push(ConfigError { path: file.to_owned(), message, line });
             T::default()
         }))
@@ -272,7 +276,8 @@ impl Discovery {
             if let Ok(file) = probe.real_path(folder, architecture::FILE)?
                 && probe.is_file(&file)?
             {
-                let architecture = self.read(probe, &file, Architecture::parse)?;
+                let architecture = self.read(probe, &file, Architecture::read)?;
+                self.listings.insert(file, architecture.digest());
                 self.architectures.insert(folder.to_owned(), architecture);
                 return Ok(Some(folder.to_owned()));
             }

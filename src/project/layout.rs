@@ -1,10 +1,12 @@
 //! The units of one snapshot. A layout is cached, and reused until a change could alter it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::architecture::Architecture;
 use super::discover::{ConfigError, Discovery};
 use super::fault::{Fault, Problem};
 use super::graph::{self, Graph};
@@ -15,7 +17,7 @@ use super::unit::Unit;
 use super::{language, mapping, pddrc};
 use crate::cache::{Question, Shelf};
 use crate::error::Result;
-use crate::git::{Change, Kind, Snapshot};
+use crate::git::{Change, Entry, Kind, Snapshot};
 use crate::id::Id;
 use crate::{path, text};
 
@@ -32,6 +34,7 @@ pub struct Layout {
     /// The projects whose `.pddrc` configures nothing.
     pub on_defaults: Vec<String>,
     configuration: Vec<String>,
+    listings: BTreeMap<String, [u8; 16]>,
     watched: Watched,
     #[serde(skip)]
     is_provisional: bool,
@@ -111,7 +114,11 @@ impl Layout {
         for Change { path, before, after } in changes {
             let kinds = (before.map(|entry| entry.kind), after.map(|entry| entry.kind));
             let matters = match kinds {
-                _ if self.configuration.contains(path) || settings::is_settings(path) => true,
+                _ if self.configuration.contains(path) && !self.lists_the_same(snapshot, path, *after)
+                    || settings::is_settings(path) =>
+                {
+                    true
+                }
                 (Some(Kind::File), Some(Kind::File)) => {
                     edited.extend(after.map(|entry| (path.as_str(), entry.id)));
                     false
@@ -128,6 +135,11 @@ impl Layout {
             }
         }
         self.graph.survives(snapshot.repo, &edited)
+    }
+
+    fn lists_the_same(&self, snapshot: Snapshot<'_>, file: &str, now: Option<Entry>) -> bool {
+        let digest = |entry: Entry| Some(Architecture::read(snapshot.repo, entry.id).ok()?.digest());
+        self.errors.is_empty() && self.listings.get(file).is_some_and(|before| now.and_then(digest) == Some(*before))
     }
 
     fn build(snapshot: Snapshot<'_>) -> Result<Self> {
@@ -192,6 +204,7 @@ impl Layout {
                 .map(|project| project.root)
                 .collect(),
             configuration,
+            listings: discovery.listings,
             watched: probe.into_watched(),
             is_provisional,
         })

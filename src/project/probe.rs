@@ -23,6 +23,8 @@ pub struct Probe<'r> {
     /// For each folded name that `in_any_case` was asked about, its files by their folded paths.
     by_folded_path: RefCell<FxHashMap<String, FxHashMap<String, u32>>>,
     asked: RefCell<Vec<u32>>,
+    /// Many prompts include the same files.
+    real_paths: RefCell<FxHashMap<String, Result<String, Escape>>>,
 }
 
 /// Hashes of the names and name prefixes that a layout depends on.
@@ -73,8 +75,8 @@ impl<'r> Probe<'r> {
         let all = snapshot.changes_since(snapshot.repo.empty_snapshot())?;
         let files: Vec<_> = all.into_iter().filter_map(|Change { path, after, .. }| Some((path, after?))).collect();
         let by_name = index(&files, |file| name_hash(path::name(file)));
-        let (by_stem, by_folded_path, asked) = Default::default();
-        Ok(Self { snapshot, files, by_name, by_stem, by_folded_path, asked })
+        let (by_stem, by_folded_path, asked, real_paths) = Default::default();
+        Ok(Self { snapshot, files, by_name, by_stem, by_folded_path, asked, real_paths })
     }
 
     fn note(&self, name: &str, is_prefix: bool) {
@@ -94,7 +96,13 @@ impl<'r> Probe<'r> {
         if path::is_absolute(relative) {
             return Ok(Err(Escape::Outside));
         }
-        self.snapshot.real_path(&path::join(folder, relative))
+        let path = path::join(folder, relative);
+        if let Some(known) = self.real_paths.borrow().get(&path) {
+            return Ok(known.clone());
+        }
+        let real = self.snapshot.real_path(&path)?;
+        self.real_paths.borrow_mut().insert(path, real.clone());
+        Ok(real)
     }
 
     /// The files with this hash, each with its place in `files`.

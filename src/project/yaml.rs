@@ -6,6 +6,8 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use crate::error::Error;
+use crate::git::Repo;
+use crate::id::Id;
 use crate::limits;
 
 /// What is wrong with a configuration file, and on which line.
@@ -13,6 +15,12 @@ use crate::limits;
 pub struct Invalid {
     pub message: String,
     pub line: Option<usize>,
+}
+
+/// The text of a configuration file.
+pub fn read(repo: &Repo, id: Id) -> Result<String, Invalid> {
+    let bytes = repo.blob(id).map_err(|error| Invalid::new(error.message))?;
+    Ok(crate::text::decode(&bytes).into_owned())
 }
 
 impl Invalid {

@@ -15,10 +15,12 @@ type Origin = [Option<usize>; 2];
 pub fn blend(base: &[Lexeme<'_>], user: &[Lexeme<'_>], model: &[Lexeme<'_>]) -> Option<String> {
     let sides = [user, model];
     let changes = sides.map(|side| diff::replacements(base.iter().map(Lexeme::key), side.iter().map(Lexeme::key)));
-    let kept = changes.each_ref().map(|changes| diff::positions(changes, base.len()));
+    let [in_user, in_model] = changes.each_ref().map(|changes| diff::positions(changes, base.len()));
+    let kept = in_user.into_iter().zip(in_model).map(|(user, model)| [user, model]);
     let mut pending = changes.each_ref().map(|changes| changes.iter().peekable());
     let mut origins: Vec<Origin> = Vec::new();
-    for at in 0..=base.len() {
+    // One more turn takes what is added at the end.
+    for (at, origin) in kept.chain([[None, None]]).enumerate() {
         let starting = pending.each_mut().map(|changes| changes.next_if(|change| change.old.start == at));
         match starting {
             [Some(users), Some(models)] => origins.extend(both(sides, [users, models])?),
@@ -35,9 +37,7 @@ pub fn blend(base: &[Lexeme<'_>], user: &[Lexeme<'_>], model: &[Lexeme<'_>]) -> 
             }
             [None, None] => {}
         }
-        if let Some(origin @ [Some(_), Some(_)]) = (at < base.len()).then(|| [kept[USER][at], kept[MODEL][at]]) {
-            origins.push(origin);
-        }
+        origins.extend(origin.iter().all(Option::is_some).then_some(origin));
     }
     write(&origins, sides)
 }
