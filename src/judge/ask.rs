@@ -144,8 +144,18 @@ impl Ask {
         self.edit.added.iter().filter(|_| !self.is_prose()).filter(is_value).map(|word| source::leaf_of(&word.text))
     }
 
+    pub fn quotes(&self, token: &str) -> bool {
+        self.values().any(|value| value == token)
+    }
+
     pub(super) fn has_missing_value(&self, code: &Code) -> bool {
-        self.values().any(|value| !code.content().contains(value))
+        self.values().any(|value| !has_name(code.content(), value))
+    }
+
+    /// Whether it gives values, and none of them is among these sorted terms.
+    pub(super) fn has_only_other_values(&self, terms: &[Term]) -> bool {
+        let own = words::terms(self.values());
+        !own.is_empty() && own.iter().all(|term| terms.binary_search(term).is_err())
     }
 
     /// Whether it gives values, and the definition that it is about has them all.

@@ -54,6 +54,7 @@ pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
     describes
         && can_describe_it
         && covers_it()
+        && !ask.has_only_other_values(&work.around)
         && !ask.has_missing_value(code)
         && ask.missing_name(code).is_none()
         && !super::removal::asks_to_undo(ask)

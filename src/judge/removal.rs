@@ -105,10 +105,9 @@ impl<'a> Exchange<'a> {
         shared(&ask.added) + shared(&ask.removed)
     }
 
-    /// Whether no word is lost, and a request about the symbol has some of those that are gained.
-    pub fn only_adds_for(&self, ask: &Ask) -> bool {
-        let loses_a_word = self.whole.removed.iter().any(|term| !words::is_pair(*term));
-        ask.concerns(self.symbol) && !loses_a_word && ask.sentence.shared_with(&self.whole.added) > 0.0
+    /// Whether a request about the symbol has some of the words that are gained.
+    pub fn gains_a_word_of(&self, ask: &Ask) -> bool {
+        ask.concerns(self.symbol) && ask.sentence.shared_with(&self.whole.added) > 0.0
     }
 
     /// Whether a request has several words of the new statements.

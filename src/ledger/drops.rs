@@ -65,7 +65,9 @@ pub fn drops<'a>(
         for place in &edit.places {
             let outcome = match edit.fate {
                 Fate::Guarded(Guard::AgainstRemoval) => plainly_removed(place, net),
-                _ => place.dropped_by(net),
+                fate => place
+                    .dropped_by(net)
+                    .or_else(|| (fate.is_listed() && edit.is_small()).then(|| place.redirected_by(net, code))?),
             };
             let mut followed = place.clone();
             followed.follow(net);

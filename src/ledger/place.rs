@@ -1,10 +1,12 @@
 //! One place that a hand edit changed, and what a later change does to it.
 
+use std::cell::LazyCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::entries::Fate;
-use crate::source::{Change, Pair, Role, Statement, is_token_mark, mark_of};
+use crate::source::{Change, Code, Pair, Role, Statement, is_token_mark, leaf_of, mark_of};
 
 /// How many earlier forms of a place are remembered.
 const FORMS_KEPT: usize = 4;
@@ -112,6 +114,10 @@ pub(super) fn share_among(wanted: &[u32], marks: &Counts) -> f32 {
     shared as f32 / wanted.len().max(1) as f32
 }
 
+fn token_marks(marks: &[u32]) -> Vec<u32> {
+    marks.iter().copied().filter(|mark| is_token_mark(*mark)).collect()
+}
+
 fn span(statements: &[&Statement]) -> Option<(u32, u32)> {
     Some((statements.first()?.lines.0, statements.last()?.lines.1))
 }
@@ -190,6 +196,34 @@ impl Place {
 
     pub fn added_token(&self, token: &str) -> bool {
         self.added.contains(&mark_of(token))
+    }
+
+    pub(super) fn took_out_token(&self, token: &str) -> bool {
+        self.earlier.iter().any(|earlier| earlier.marks.contains(&mark_of(token)))
+    }
+
+    /// Whether the edit changed statements, and added none.
+    pub fn alters(&self) -> bool {
+        self.earlier.first().is_some_and(|earlier| earlier.statements.len() >= self.standing.len())
+    }
+
+    /// Its statements that a change keeps in shape, but turns to another comparison or to another of the symbol's names.
+    pub(super) fn redirected_by<'a>(&self, net: &Net<'a>, code: &Code) -> Option<(How, Vec<Located<'a>>)> {
+        let touched = self.touched_by(net);
+        let definition = LazyCell::new(|| code.definitions_of(leaf_of(&net.change.symbol)));
+        let matters = |token: &str| {
+            let is_a_parameter = |definition: &Code| {
+                let parameters = definition.outline().parts.iter().flat_map(|part| part.parameters.iter().flatten());
+                parameters.into_iter().any(|parameter| parameter.name == token)
+            };
+            matches!(token, "<" | "<=" | ">" | ">=" | "==" | "!=") || definition.as_ref().is_some_and(is_a_parameter)
+        };
+        let is_redirected = |(old, new): (&Statement, &Statement)| {
+            old.tokens().count() == new.tokens().count()
+                && old.tokens().any(|token| self.added_token(token) && !new.mentions(token) && matters(token))
+        };
+        let mut altered = touched.iter().filter_map(|(_, pair)| pair.old.as_ref().zip(pair.new.as_ref()));
+        altered.any(is_redirected).then_some((How::Reworked, touched))
     }
 
     /// Whether the edit only put tokens in, and took none out.
@@ -279,10 +313,13 @@ impl Place {
             true => deleted as f32 / self.standing.len() as f32,
             false => share(&self.added, surplus(old(), new())),
         };
-        if gone < 0.5 {
-            return None;
-        }
         let gained = surplus(new(), old());
+        if gone < 0.5 {
+            // An edit that only took tokens out of a statement added nothing that could be gone.
+            let earlier = self.earlier.first().filter(|_| !self.added.iter().copied().any(is_token_mark))?;
+            let taken_out = token_marks(&earlier.marks);
+            return (!taken_out.is_empty() && share(&taken_out, gained) >= 1.0).then(|| (reverted(earlier), touched));
+        }
         let goes_alone = hunks().flat_map(|hunk| hunk.deleted()).count() <= deleted + 1;
         let is_in_place = hunks().all(|hunk| hunk.inserted().next().is_none()) && deleted == touched.len();
         let mut how = How::Reworked;
@@ -322,9 +359,9 @@ impl Place {
     fn restyled_in<'a>(&self, net: &Net<'a>) -> Option<Located<'a>> {
         let removed =
             self.earlier.first().filter(|earlier| self.standing.is_empty() && earlier.statements.len() == 1)?;
-        let words: Vec<u32> = removed.marks.iter().copied().filter(|mark| is_token_mark(*mark)).collect();
+        let words = token_marks(&removed.marks);
         let has_them = |new: &Statement| {
-            let own: Vec<u32> = new.marks().into_iter().filter(|mark| is_token_mark(*mark)).collect();
+            let own = token_marks(&new.marks());
             own.len() <= words.len() + 1 && share(&words, own) >= 1.0
         };
         let mut inserted = net.new.values().filter(|(_, pair)| pair.old.is_none() && words.len() >= TELLING_TOKENS);

@@ -31,8 +31,14 @@ pub(super) fn is_asked_for(
     let inserted = hunks.iter().flat_map(|hunk| change.hunks[*hunk].inserted());
     let old: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.old.as_ref()).collect();
     let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
-    let in_their_stead: String = pairs.iter().map(|(_, pair)| in_its_stead(place, pair)).collect();
+    // A guard for another variable only looks like the one that the edit inserted, whatever its message says.
+    let is_a_lookalike = place.replaced().next().is_none() && pairs.iter().any(|(_, pair)| has_another_variable(pair));
+    let in_their_stead: String =
+        pairs.iter().filter(|_| !is_a_lookalike).map(|(_, pair)| in_its_stead(place, pair)).collect();
     let is_altered = pairs.iter().all(|(_, pair)| pair.old.is_some() && pair.new.is_some());
+    let mut new_tokens = new.iter().flat_map(|statement| statement.tokens());
+    let mut old_tokens = old.iter().flat_map(|statement| statement.tokens());
+    let only_adds = !old.is_empty() && old_tokens.all(|token| new_tokens.any(|other| other == token));
     let exchange = Exchange::new(&change.symbol, &old, &new, &in_their_stead);
     let is_own = |pair: &&Pair| pairs.iter().any(|(_, own)| std::ptr::eq(*own, *pair));
     let others = || change.hunks.iter().flat_map(|hunk| &hunk.pairs).filter(|pair| !is_own(pair));
@@ -41,7 +47,7 @@ pub(super) fn is_asked_for(
         _ if place.swapped.is_some() => exchange.is_order_asked_by(ask),
         // Models bring old code back by mistake, and long prose shares a word with nearly anything.
         How::Reverted { .. } | How::Displaced if ask.is_prose() => exchange.is_removal_asked_by(ask),
-        How::Reworked if !old.is_empty() && exchange.only_adds_for(ask) => true,
+        How::Reworked if only_adds && exchange.gains_a_word_of(ask) => true,
         How::Reworked if edit.fate != Fate::Open && is_altered && exchange.brings_the_words_of(ask) => true,
         _ => exchange.is_asked_by(ask),
     };
@@ -57,9 +63,22 @@ pub(super) fn is_asked_for(
     let is_answered_elsewhere = |ask: &Ask| {
         matches!(how, How::Reverted { .. }) && !ask.is_prose() && rest.words_of(ask) >= exchange.words_of(ask)
     };
+    // A request about one argument does not give up the others that the edit added.
+    let arguments: Vec<&str> = pairs.iter().flat_map(|(_, pair)| lost_arguments(place, pair)).collect();
+    if arguments.len() > 1 && arguments.iter().any(|name| !asks.iter().any(|ask| ask.is_prose() || ask.mentions(name)))
+    {
+        return false;
+    }
     asks.iter().any(|ask| {
         is_the_only_answer(ask) || fits(&exchange, ask) && fits(&telling, ask) && !is_answered_elsewhere(ask)
     })
+}
+
+/// The keyword arguments that the edit added to a statement, and that its new version lacks.
+fn lost_arguments<'a>(place: &Place, pair: &'a Pair) -> Vec<&'a str> {
+    let Some((old, new)) = pair.old.as_ref().zip(pair.new.as_ref()) else { return Vec::new() };
+    let names = old.tokens().zip(old.tokens().skip(1)).filter(|(_, next)| *next == "=").map(|(name, _)| name);
+    names.filter(|name| place.added_token(name) && !new.mentions(name)).collect()
 }
 
 /// The tokens that stand where the edit's own did, or that are back after the edit removed them.
@@ -70,31 +89,43 @@ fn in_its_stead(place: &Place, pair: &Pair) -> String {
         _ => return String::new(),
     };
     // A statement that has nothing of what the edit put into it merely lacks that, whatever else it gained.
-    let is_own = |token: &&str| {
-        place.added_token(token)
-            && old.tokens().filter(|other| other == token).count()
-                <= new.tokens().filter(|other| other == token).count()
-    };
-    if place.replaced().next().is_some() && place.only_inserts() && !new.tokens().any(|token| is_own(&token)) {
+    let times = |statement: &Statement, token: &str| statement.tokens().filter(|other| *other == token).count();
+    let keeps_its_start =
+        old.tokens().find(|token| place.added_token(token)).is_some_and(|first| times(old, first) <= times(new, first));
+    if place.replaced().next().is_some() && place.only_inserts() && !keeps_its_start {
         return String::new();
     }
     let (old, new): (Vec<&str>, Vec<&str>) = (old.tokens().collect(), new.tokens().collect());
-    let mut tokens = String::new();
+    let (mut tokens, mut back) = (String::new(), String::new());
     for Replacement { old: removed, new: added } in diff::replacements(old.iter(), new.iter()) {
         let was_the_edits =
             removed.clone().flat_map(|at| source::marks_at(&old, at)).any(|mark| place.added.contains(&mark));
         if was_the_edits {
+            back.extend(
+                new[added.clone()].iter().filter(|token| place.took_out_token(token)).flat_map(|token| [token, " "]),
+            );
             // Beyond the length of what it replaces, a stretch is an addition.
             tokens.extend(new[added].iter().take(removed.len() + 1).flat_map(|token| [token, " "]));
         }
     }
-    tokens
+    // If old values are back, it is those that a request must name.
+    if back.is_empty() { tokens } else { back }
+}
+
+/// The one token of `old`, after its first, in which `new` differs.
+fn only_difference<'a>(old: &'a Statement, new: &Statement) -> Option<&'a str> {
+    let mut differing = old.tokens().zip(new.tokens()).enumerate().filter(|(_, (old, new))| old != new);
+    let (at, (token, _)) = differing.next()?;
+    (at > 0 && differing.next().is_none() && old.tokens().count() == new.tokens().count()).then_some(token)
 }
 
 /// Whether `new` is `old` with another number, constant or result, as against a statement that only looks like it.
 fn has_another_value(old: &Statement, new: &Statement) -> bool {
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.tokens().collect(), new.tokens().collect());
-    let is_value = |token: &str| !token.starts_with(char::is_lowercase) || old[0] == "return";
-    let differing: Vec<usize> = (0..old.len().min(new.len())).filter(|at| old[*at] != new[*at]).collect();
-    old.len() == new.len() && matches!(differing[..], [at] if at > 0 && is_value(old[at]))
+    let is_value = |token: &str| !token.starts_with(char::is_lowercase) || old.tokens().next() == Some("return");
+    only_difference(old, new).is_some_and(is_value)
+}
+
+fn has_another_variable(pair: &Pair) -> bool {
+    let versions = pair.old.as_ref().zip(pair.new.as_ref());
+    versions.is_some_and(|(old, new)| only_difference(old, new).is_some() && !has_another_value(old, new))
 }

@@ -4,20 +4,27 @@ use super::excerpt::skip_to;
 use super::language::Surface;
 
 pub struct Lexeme<'a> {
-    /// The blanks, comments, comma and semicolon that stand before it.
+    /// The blanks, comments and comma that stand before it.
     pub gap: &'a str,
     pub text: &'a str,
 }
 
 impl Lexeme<'_> {
+    /// A quote in a regular expression looks like a string that never ends.
+    pub fn is_unclosed(&self) -> bool {
+        self.text.len() > 1
+            && ['"', '\''].iter().any(|quote| self.text.starts_with(*quote) && !self.text.ends_with(*quote))
+    }
+
     /// What is compared: a string counts without its style of quotes.
     pub fn key(&self) -> (bool, &str) {
         (self.text.ends_with(['"', '\'']), self.text.trim_matches(['"', '\'']))
     }
 }
 
-/// What follows the last lexeme is left out.
+/// A closing `;` is style, and is left out with whatever else follows the last lexeme.
 pub(super) fn split<'a>(statement: &'a str, surface: Option<&Surface>) -> Vec<Lexeme<'a>> {
+    let statement = statement.trim_end_matches(';');
     let (mut lexemes, mut gap_start, mut at) = (Vec::new(), 0, 0);
     while at < statement.len() {
         let (length, is_gap) = next(&statement[at..], surface);
@@ -44,7 +51,7 @@ fn next(rest: &str, surface: Option<&Surface>) -> (usize, bool) {
             return (length_of(|letter| letter != '\n'), true);
         }
     }
-    let layout = length_of(|letter| letter.is_whitespace() || letter == ',' || letter == ';');
+    let layout = length_of(|letter| letter.is_whitespace() || letter == ',');
     let word = match rest.starts_with(|first: char| first.is_ascii_digit()) {
         true => length_of(|letter| letter.is_alphanumeric() || "_.".contains(letter)),
         false => length_of(|letter| letter.is_alphanumeric() || letter == '_'),

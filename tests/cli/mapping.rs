@@ -344,3 +344,18 @@ fn a_unit_without_a_language_in_its_name_can_be_synced() {
     assert_eq!(project.status("calc"), "in_sync");
     assert!(project.read(CODE).contains(HOTFIX) && !project.has(PROMPT));
 }
+
+#[test]
+fn a_cached_layout_follows_an_edit_to_the_architecture() {
+    let project = Project::calc();
+    let listing = |file: &str, reason: &str| {
+        json!([{"filename": "calc_python.prompt", "filepath": file, "reason": reason}]).to_string()
+    };
+    project.write("lib/other.py", CODE_TEXT).write("architecture.json", listing(CODE, "One.")).commit("List");
+    assert_eq!(project.each("/paths/code", "--all"), CODE);
+    assert_eq!(project.write("architecture.json", listing(CODE, "Two.")).each("/paths/code", "--all"), CODE);
+    assert_eq!(
+        project.write("architecture.json", listing("lib/other.py", "Two.")).each("/paths/code", "--all"),
+        "lib/other.py"
+    );
+}

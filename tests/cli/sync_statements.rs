@@ -142,3 +142,27 @@ fn a_request_that_shares_one_word_with_a_fix_is_still_generated() {
     let bodies = [first, fixed, "reply = get(job)\nreturn reply['rows']"];
     merges_bodies(bodies, "`work` returns the `rows` of the reply.", &format!("{fixed}['rows']"));
 }
+
+#[test]
+fn a_new_argument_retires_no_fix_beside_it() {
+    let bodies = ["retry(job, tries=3)", "retry(job, tries=5)", "retry(job, tries=3, delay=2)"];
+    merges_bodies(bodies, "`work` has a delay of 2.", "retry(job, tries=5, delay=2)");
+    let bodies = ["copy(job.old, spare)", "copy(spare, job.old)", "copy(job.old, spare, deep=True)"];
+    merges_bodies(bodies, "`work` makes a deep copy.", "copy(spare, job.old, deep=True)");
+}
+
+#[test]
+fn a_guard_for_another_parameter_does_not_stand_in_for_a_fix() {
+    let guard = |name: &str| format!("    if {name} is None:\n        raise ValueError('no {name}')\n");
+    let [first, fixed, answer, both] =
+        [String::new(), guard("user"), guard("account"), guard("user") + &guard("account")]
+            .map(|guards| format!("def work(user, account):\n{guards}    send(user, account)\n"));
+    merges([&first, &fixed, &answer], "`work` raises ValueError when `account` is None.", &both);
+}
+
+#[test]
+fn two_values_for_one_key_stop_the_sync() {
+    let [first, fixed, answer] = [("", ""), ("    'wait': 5,\n", ""), ("", "    'wait': 30,\n")]
+        .map(|(before, after)| format!("CODES = {{\n{before}    'ok': 200,\n    'gone': 410,\n{after}}}\n"));
+    stops([&first, &fixed, &answer], "`CODES` has a longer pause.");
+}

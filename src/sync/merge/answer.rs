@@ -76,6 +76,9 @@ pub fn merge(user: &Code, answer: &Code, wishes: Wishes<'_>) -> Merged {
         .problems
         .extend(users_of_lost_fields(merged.code.outline(), answer.outline(), &taken).into_iter().map(Problem::Clash));
     merged.problems.dedup();
+    // An import or helper that the model dropped comes back with the fix that needs it.
+    let changed: FxHashSet<&String> = taken.iter().map(|change| &change.old_symbol).collect();
+    merged.outcomes.retain(|(symbol, outcome)| *outcome != Outcome::Retired || changed.contains(symbol));
     merged.outcomes.extend(
         taken.iter().filter(|change| change.kind != Kind::Import).map(|change| (change.symbol.clone(), Outcome::Taken)),
     );

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use super::interference::{ItemKind, have_a_key_in_common, interfere, item_kind};
 use crate::source::Lexeme;
 use crate::source::diff::{self, Replacement};
 
+/// Each change is held against each of the other side's, and a row with more is better left to a person.
+const MOST_PAIRS: usize = 256;
 const USER: usize = 0;
 const MODEL: usize = 1;
 
@@ -15,6 +18,16 @@ type Origin = [Option<usize>; 2];
 pub fn blend(base: &[Lexeme<'_>], user: &[Lexeme<'_>], model: &[Lexeme<'_>]) -> Option<String> {
     let sides = [user, model];
     let changes = sides.map(|side| diff::replacements(base.iter().map(Lexeme::key), side.iter().map(Lexeme::key)));
+    let is_misread = sides.iter().copied().flatten().any(Lexeme::is_unclosed);
+    if is_misread || changes[USER].len() * changes[MODEL].len() > MOST_PAIRS {
+        return None;
+    }
+    for users in &changes[USER] {
+        let mut elsewhere = changes[MODEL].iter().filter(|models| models.old.start != users.old.start);
+        if elsewhere.any(|models| interfere(base, sides, [users, models])) {
+            return None;
+        }
+    }
     let [in_user, in_model] = changes.each_ref().map(|changes| diff::positions(changes, base.len()));
     let kept = in_user.into_iter().zip(in_model).map(|(user, model)| [user, model]);
     let mut pending = changes.each_ref().map(|changes| changes.iter().peekable());
@@ -54,18 +67,20 @@ fn both(sides: [&[Lexeme<'_>]; 2], [users, models]: [&Replacement; 2]) -> Option
             users.new.clone().zip(models.new.clone()).map(|(user, model)| [Some(user), Some(model)]).collect(),
         );
     }
-    let is_item = |side: usize, change: &Replacement| {
-        let follows_a_comma = |at: usize| sides[side].get(at).is_some_and(|lexeme| lexeme.gap.contains(','));
-        let new = &sides[side][change.new.clone()];
-        let count = |brackets: &str| new.iter().filter(|lexeme| brackets.contains(lexeme.text)).count();
-        new.is_empty()
-            || count("([{") == count(")]}") && (follows_a_comma(change.new.start) || follows_a_comma(change.new.end))
+    if !users.old.is_empty() && !models.old.is_empty() {
+        return None;
+    }
+    let kind = |side: usize, change: &Replacement| match change.new.is_empty() {
+        true => Some(ItemKind::Free),
+        false => item_kind(sides[side], change.new.clone()),
     };
-    let removes_only_one_way = [users, models].iter().any(|change| change.old.is_empty());
-    // Two items that start alike may be two values for one key.
-    let start_alike = ours.first().zip(theirs.first()).is_some_and(|(ours, theirs)| ours.key() == theirs.key());
-    let are_items = removes_only_one_way && is_item(USER, users) && is_item(MODEL, models) && !start_alike;
-    are_items.then(|| only(USER, users.new.clone()).chain(only(MODEL, models.new.clone())).collect())
+    let (users_kind, models_kind) = (kind(USER, users)?, kind(MODEL, models)?);
+    let want_one_position = users_kind == models_kind && users_kind != ItemKind::Free;
+    if want_one_position || have_a_key_in_common(sides, [users, models]) {
+        return None;
+    }
+    let (ours, theirs) = (only(USER, users.new.clone()), only(MODEL, models.new.clone()));
+    Some(if models_kind < users_kind { theirs.chain(ours).collect() } else { ours.chain(theirs).collect() })
 }
 
 fn write(origins: &[Origin], sides: [&[Lexeme<'_>]; 2]) -> Option<String> {
@@ -99,13 +114,16 @@ impl<'a> Layout<'a> {
     }
 
     fn is_one_of(&self, origin: Origin, brackets: &str) -> bool {
-        origin.iter().zip(self.sides).any(|(at, side)| at.is_some_and(|at| brackets.contains(side[at].text)))
+        let mut lexemes = origin.iter().zip(self.sides).filter_map(|(at, side)| side.get((*at)?));
+        lexemes.any(|lexeme| brackets.contains(lexeme.text))
     }
 
     fn between(&mut self, previous: Origin, next: Origin) -> String {
         let after = previous.map(|at| at.map(|at| at + 1));
         let [users, models] = [USER, MODEL].map(|side| self.gap(side, next[side]));
         let (opens, closes) = (self.is_one_of(previous, "([{"), self.is_one_of(next, ")]}"));
+        let before = next.map(|at| at?.checked_sub(1));
+        let are_last_and_first = self.is_one_of(after, ")]}") && self.is_one_of(before, "([{");
         let nearby = [models, users, self.gap(MODEL, after[MODEL]), self.gap(USER, after[USER])];
         let nearby = || nearby.into_iter().flatten();
         // What a side has between these very lexemes is sure to be right. Otherwise they are items of a list.
@@ -113,16 +131,22 @@ impl<'a> Layout<'a> {
             () if next[USER].is_some() && after[USER] == next[USER] => return users.unwrap_or_default().to_owned(),
             () if next[MODEL].is_some() && after[MODEL] == next[MODEL] => models.unwrap_or_default(),
             () if opens || closes => nearby().find(|gap| !has_comma(gap)).unwrap_or_default(),
+            () if are_last_and_first => nearby().find(|gap| has_comma(gap) && gap.len() > 1).unwrap_or(", "),
             () => nearby().find(|gap| has_comma(gap)).or(nearby().next()).unwrap_or_default(),
         };
+        // A comment ends the line of the item before it, whatever comes next.
+        let line_end = self.gap(USER, after[USER]).and_then(|own| own.rsplit_once('\n')).map(|(line_end, _)| line_end);
+        let line_end = line_end.filter(|_| has_comma(needed) || closes);
         if let Some(own) = users.filter(|own| closes && own.contains('\n') || has_comma(own) && has_comma(needed)) {
-            let line_break = own.rfind('\n').filter(|_| self.last_used == next[USER]);
-            return line_break
-                .map_or(own.to_owned(), |at| format!("{}{}", if has_comma(own) { "," } else { "" }, &own[at..]));
+            let comma = if has_comma(own) { "," } else { "" };
+            return match (own.rfind('\n'), line_end) {
+                (Some(at), Some(line_end)) if has_comma(line_end) => format!("{line_end}{}", &own[at..]),
+                (Some(at), _) if self.last_used == next[USER] => format!("{comma}{}", &own[at..]),
+                _ => own.to_owned(),
+            };
         }
-        // A new item gets a line of its own, after the comment on the item before it.
-        let own = self.gap(USER, after[USER]).filter(|own| has_comma(own) && has_comma(needed) && next[USER].is_none());
-        let Some((line_end, _)) = own.and_then(|own| own.rsplit_once('\n')) else { return needed.to_owned() };
+        let Some(line_end) = line_end.filter(|_| next[USER].is_none() && !closes) else { return needed.to_owned() };
+        let line_end = if has_comma(line_end) { line_end.to_owned() } else { format!(",{line_end}") };
         self.last_used = after[USER];
         let mut gaps_so_far = self.sides[USER][..after[USER].unwrap_or(0)].iter().rev().map(|lexeme| lexeme.gap);
         let indent = gaps_so_far.find_map(|gap| gap.rsplit_once('\n')).map_or("", |(_, indent)| indent);
@@ -151,6 +175,12 @@ mod tests {
             (["x = [1, 2]", "x = [1]", "x = [1, 2, 4]"], "x = [1, 4]"),
             (["x = [1, 2]", "x = [2]", "x = [4, 1, 2]"], "x = [4, 2]"),
             (["f(a, n=1)", "f(\n  b,\n  n=1,  # why\n)", "f(a, n=2)"], "f(\n  b,\n  n=2,  # why\n)"),
+            (["f(a)", "f(a, n=1)", "f(a, b)"], "f(a, b, n=1)"),
+            (["f(a)", "f(a, **more)", "f(a, n=1)"], "f(a, n=1, **more)"),
+            (["x = [0; 4]", "x = [0; 8]", "x = [1; 4]"], "x = [1; 8]"),
+            (["f(a)", "f(b)", "f(a.x)"], "f(b.x)"),
+            (["x = []", "x = [1]", "x = [2]"], "x = [1, 2]"),
+            (["x = [1, 2]", "x = [\n  1,  # one\n  2,  # two\n  3,\n]", "x = [1]"], "x = [\n  1,  # one\n  3,\n]"),
             (["f('a')", "f('a', n=1)", "f(\"a\", m=2)"], "f('a', n=1, m=2)"),
             (["x = [1]", "x = [\n  1,\n  3,  # mine\n]", "x = [1, 4]"], "x = [\n  1,\n  3,  # mine\n  4,\n]"),
         ] {
@@ -165,6 +195,13 @@ mod tests {
             ["f(a)", "f(a, n=2)", "f(a, n=3)"],
             ["f(x)", "f(max(x, 0))", "f(round(x, 2))"],
             ["x = a", "x = a and b", "x = a or c"],
+            ["x = (1, 2, 3)", "x = (2, 3)", "x = (1, 2)"],
+            ["x = [1, 2]", "x = [3, 1, 2]", "x = [1, 2, 3, 4]"],
+            ["f(a)", "f(a, 5)", "f(a, b)"],
+            ["f(a, m=1)", "f(a, n=2, m=1)", "f(a, m=1, n=3)"],
+            ["x = a.ok", "x = a and a.ok", "x = a.ok or b"],
+            ["x = f(a)", "x = await f(a)", "x = f(a).body"],
+            ["x, y = f()", "x, y, _ = f()", "x, y, z = f()"],
             ["f(g(a), b)", "f(g(c), b)", "f(b)"],
         ] {
             assert_eq!(blend(versions), None, "{versions:?}");

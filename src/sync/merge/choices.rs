@@ -128,7 +128,7 @@ impl Choices {
                 Choice::Users
             } else if is_concerned || !is_one_piece || may_hold_the_answer(change, &unasked) {
                 choices.statements.add(change, &unasked, &asked);
-                choices.statements.add_bases(&unasked, wishes.code_before);
+                choices.statements.add_bases(&unasked, wishes);
                 if damage.is_some() {
                     choices.statements.keep_signature(change);
                 }

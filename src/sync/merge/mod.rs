@@ -6,6 +6,7 @@ mod answer;
 mod blend;
 mod choices;
 mod compose;
+mod interference;
 mod needs;
 mod protection;
 mod rewind;

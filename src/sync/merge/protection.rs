@@ -1,12 +1,12 @@
 //! Which statements of a contested symbol stay, which must not come, and which cannot be reconciled.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::choices::Wishes;
 use crate::ledger::{Drop, HandEdit, How};
-use crate::source::{self, Change, Code, Pair, Role, Statement};
+use crate::source::{self, Change, Pair, Role, Statement};
 
 /// A statement is known by where it starts in its file.
 #[derive(Default)]
@@ -37,14 +37,19 @@ impl Protection {
     }
 
     /// The oldest dropped edit of a statement gives the version that both sides started from.
-    pub fn add_bases(&mut self, drops: &[&Drop<'_>], code_before: &dyn Fn(&HandEdit) -> Option<Rc<Code>>) {
+    pub fn add_bases(&mut self, drops: &[&Drop<'_>], wishes: Wishes<'_>) {
         let mut tried = FxHashSet::default();
         for drop in drops.iter().filter(|drop| drop.place.replaced().next().is_some()) {
             for (users, models) in drop.pairs.iter().filter_map(|(_, pair)| pair.old.as_ref().zip(pair.new.as_ref())) {
                 if self.banned.contains(&models.bytes.start) || !tried.insert(users.bytes.start) {
                     continue;
                 }
-                let Some(earlier) = code_before(&drop.edit) else { continue };
+                // A request that names a part of what the model left out may want that part gone.
+                let is_left_out = |token: &&str| drop.place.added_token(token) && !models.mentions(token);
+                if users.tokens().filter(is_left_out).any(|token| wishes.asks.iter().any(|ask| ask.quotes(token))) {
+                    continue;
+                }
+                let Some(earlier) = (wishes.code_before)(&drop.edit) else { continue };
                 let replaced: FxHashSet<u64> = drop.place.replaced().collect();
                 let candidates = earlier.outline().parts_of(&drop.edit.first_symbol).flat_map(|part| part.code());
                 let candidates = candidates.filter(|old| replaced.contains(&old.id));
@@ -109,8 +114,13 @@ impl Protection {
 
     /// A statement that an edit corrected cannot be put back once the model has done that work in another way.
     fn find_clashes(&mut self, change: &Change, drops: &[&Drop<'_>]) {
-        let corrections =
-            drops.iter().filter(|drop| drop.how == How::Reworked && drop.place.replaced().next().is_some());
+        let is_back = |drop: &Drop<'_>| {
+            drop.pairs.iter().flat_map(|(_, pair)| &pair.new).any(|new| self.banned.contains(&new.bytes.start))
+        };
+        let is_rewritten = |drop: &Drop<'_>| {
+            drop.how == How::Reworked || drop.how != How::InPart && drop.place.alters() && !is_back(drop)
+        };
+        let corrections = drops.iter().filter(|drop| drop.place.replaced().next().is_some() && is_rewritten(drop));
         let vanished = corrections.flat_map(|drop| &drop.pairs).filter(|(_, pair)| pair.new.is_none());
         // Nothing tells on which side of a moved statement a new one belongs.
         let moved = drops.iter().filter(|drop| drop.place.swapped.is_some()).flat_map(|drop| &drop.pairs);

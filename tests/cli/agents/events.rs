@@ -206,3 +206,16 @@ fn trouble_never_reaches_the_agent() {
     send(folder.write_calc(), "claude edit", &event).says_nothing();
     assert!(!folder.has(".pdd"));
 }
+
+#[test]
+fn an_edit_to_a_file_of_no_unit_is_passed_over_and_one_to_code_is_not() {
+    let project = Project::calc();
+    let session = Session::start(&project);
+    project.hotfix().write("notes.txt", "Hello\n");
+    let wrote = |file: &str| {
+        let event = json!({"hook_event_name": "PostToolUse", "tool_input": {"file_path": project.root.join(file)}});
+        session.tell("edit", event, "/hookSpecificOutput/additionalContext")
+    };
+    assert_eq!(wrote("notes.txt"), "");
+    assert!(wrote(CODE).contains("divide"));
+}

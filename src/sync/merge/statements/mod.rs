@@ -1,13 +1,11 @@
 //! Merges the user's and the model's version of one part, statement by statement.
 
-use rustc_hash::FxHashSet;
+mod rows;
+mod soundness;
 
-use super::blend::blend;
 use super::choices::Choices;
-use super::needs::{names_bound, names_used};
 use super::protection::Protection;
 use super::sheet::Sheet;
-use crate::judge::has_name;
 use crate::source::diff::{self, Replacement};
 use crate::source::{Hunk, Role, Statement};
 
@@ -87,8 +85,7 @@ impl Merge<'_> {
         self.keep_blocks_whole(&mut items);
         let mut items = additions_last(items);
         self.set_depths(&mut items);
-        for at in [self.users_of_vanished_names(&items), self.unreachable(&items), self.stale_returns(&items)].concat()
-        {
+        for at in self.unsound(&items) {
             items[at].side = Side::Clash;
         }
         let mut written = Written::default();
@@ -137,59 +134,6 @@ impl Merge<'_> {
     fn chosen(&self, item: &Item) -> Option<&Statement> {
         let (users, models) = self.versions(item);
         if item.side == Side::Model { models } else { users }
-    }
-
-    /// Whether the user has comments beside or inside a row, and the model has none there.
-    fn would_lose_comments(&self, span: &[Item]) -> bool {
-        let Some(first) = span.iter().find_map(|item| item.user) else { return false };
-        let above = &self.user.content[self.user.lead(self.user_part, first)];
-        let has_own = |users: &Statement| users.comments.lines().any(|comment| !above.contains(comment));
-        span.iter().any(|item| self.versions(item).0.is_some_and(has_own))
-            && span.iter().all(|item| self.versions(item).1.is_none_or(|models| models.comments.is_empty()))
-    }
-
-    /// The user's row with the model's changes, word by word. `None` if both changed the same words.
-    fn blended(&self, span: &[Item]) -> Option<String> {
-        let (user, model) = (self.user.code, self.model.code);
-        let mut base = Vec::new();
-        for item in span {
-            let (users, models) = self.versions(item);
-            let unchanged = match item.side {
-                Side::Both => Some(self.choices.statements.bases.get(&users?.bytes.start)?.as_str()),
-                Side::User => models.map(|models| model.text_of(models)),
-                _ => users.map(|users| user.text_of(users)),
-            };
-            base.extend(user.lexemes(unchanged.unwrap_or_default()));
-        }
-        let users: Vec<usize> = span.iter().filter_map(|item| item.user).collect();
-        let models: Vec<usize> = span.iter().filter_map(|item| item.model).collect();
-        let (first, last) = (*users.first()?, *users.last()?);
-        let own = self.users(first).bytes.start..self.users(last).bytes.end;
-        let theirs = self.models(*models.first()?).bytes.start..self.models(*models.last()?).bytes.end;
-        let statements =
-            blend(&base, &user.lexemes(&user.content()[own.clone()]), &model.lexemes(&model.content()[theirs]))?;
-
-        let lead = self.user.lead(self.user_part, first);
-        let row_end = users.iter().filter_map(|at| self.user.row(self.user_part, *at)).next_back()?.end;
-        let deeper = span.iter().find(|item| item.user.is_some())?.depth as i32 - self.users(first).depth as i32;
-        let placed = self.user.written_for(lead.end..row_end, self.user, deeper);
-        let mut text = self.user.written_for(lead, self.user, deeper);
-        text.push_str(&placed[..placed.len() - placed.trim_start().len()]);
-        text.push_str(&statements.lines().collect::<Vec<_>>().join(self.user.line_ending));
-        text.push_str(&user.content()[user.content()[..own.end].trim_end_matches([';', ',']).len()..row_end]);
-        end_line(&mut text, self.user.line_ending);
-        Some(text + &self.docstring_after(span.last()?))
-    }
-
-    fn write_clash(&self, span: &[Item], written: &mut Written) {
-        if !span.is_empty() {
-            written.text.push_str(&conflict(
-                &self.text_of(span, false),
-                &self.text_of(span, true),
-                self.user.line_ending,
-            ));
-            written.has_clash = true;
-        }
     }
 
     fn align(&self) -> Vec<Item> {
@@ -316,116 +260,6 @@ impl Merge<'_> {
                 _ => {}
             }
         }
-    }
-
-    fn text_of(&self, span: &[Item], from_model: bool) -> String {
-        let mut text = String::new();
-        for item in span {
-            let (sheet, part, at) = if from_model {
-                (self.model, self.model_part, item.model)
-            } else {
-                (self.user, self.user_part, item.user)
-            };
-            let Some((at, row)) = at.and_then(|at| Some((at, sheet.row(part, at)?))) else { continue };
-            let deeper =
-                |sheet: &Sheet<'_>, part: usize, at: usize| item.depth as i32 - sheet.statement(part, at).depth as i32;
-            let lead = sheet.lead(part, at);
-            // The user's comments stay with a statement that the model alters without a comment of its own.
-            let users_lead = item
-                .user
-                .map(|user| (user, self.user.lead(self.user_part, user)))
-                .filter(|_| from_model && self.models(at).comments.is_empty());
-            match users_lead {
-                Some((user, lead)) => {
-                    text.push_str(&self.user.written_for(lead, self.user, deeper(self.user, self.user_part, user)))
-                }
-                None => text.push_str(&sheet.written_for(lead.clone(), self.user, deeper(sheet, part, at))),
-            }
-            text.push_str(&sheet.written_for(lead.end..row.end, self.user, deeper(sheet, part, at)));
-            end_line(&mut text, self.user.line_ending);
-            text.push_str(&self.docstring_after(item));
-        }
-        text
-    }
-
-    /// The model's docstring if it says something else than the user's, else the user's.
-    fn docstring_after(&self, item: &Item) -> String {
-        let follows = |sheet: &Sheet<'_>, part: usize, at: Option<usize>| {
-            let statements = &sheet.outline.parts[part].statements;
-            let first = at? + 1;
-            let count = statements[first..].iter().take_while(|statement| statement.role == Role::Docstring).count();
-            let words: Vec<&str> = statements[first..first + count]
-                .iter()
-                .flat_map(|statement| statement.tokens())
-                .map(str::trim)
-                .filter(|word| word.len() > 1)
-                .collect();
-            let rows = sheet.row(part, first).filter(|_| count > 0)?.start..sheet.row(part, first + count - 1)?.end;
-            let deeper = item.depth as i32 - statements[first - 1].depth as i32;
-            Some((words.concat(), sheet.written_for(rows, self.user, deeper)))
-        };
-        match (follows(self.user, self.user_part, item.user), follows(self.model, self.model_part, item.model)) {
-            (Some((old, _)), Some((new, text))) if old != new && !self.is_contested => text,
-            (Some((_, text)), _) | (None, Some((_, text))) => text,
-            (None, None) => String::new(),
-        }
-    }
-
-    /// Each `return` of one side that the other's statement would follow, so that it never runs, and that statement.
-    fn unreachable(&self, items: &[Item]) -> Vec<usize> {
-        let kept: Vec<usize> = (0..items.len()).filter(|at| !is_left_out(&items[*at])).collect();
-        let mut found = Vec::new();
-        for pair in kept.windows(2) {
-            let (first, second) = (items[pair[0]], items[pair[1]]);
-            let first_word = self.chosen(&first).and_then(|statement| statement.tokens().next());
-            let leaves = matches!(first_word, Some("return" | "raise" | "throw" | "continue" | "break"));
-            let is_code = self.chosen(&second).is_some_and(|next| next.role == Role::Code);
-            let is_mixed = [first.side, second.side].contains(&Side::User) && first.side != second.side;
-            let were_neighbours = first.user.is_some_and(|at| second.user == Some(at + 1));
-            if leaves && is_code && is_mixed && !were_neighbours && first.depth == second.depth {
-                found.extend(pair);
-            }
-        }
-        found
-    }
-
-    /// The statements that are put back and use a variable that the model has renamed or removed.
-    fn users_of_vanished_names(&self, items: &[Item]) -> Vec<usize> {
-        let (mut vanished, mut assigned) = (FxHashSet::default(), FxHashSet::default());
-        for item in items {
-            let (users, models) = self.versions(item);
-            if item.side == Side::User {
-                let used = users.map(names_used).unwrap_or_default();
-                assigned.extend(users.into_iter().flat_map(names_bound).filter(|name| !used.contains(name)));
-            } else {
-                vanished.extend(users.into_iter().flat_map(names_bound));
-                assigned.extend(models.into_iter().flat_map(names_bound));
-            }
-        }
-        let is_gone = |name: &&str| vanished.contains(name) && !assigned.contains(name);
-        let uses_one = |item: &Item| {
-            let mut gone = item.user.into_iter().flat_map(|at| names_used(self.users(at))).filter(is_gone);
-            let stays = |name: &str| self.blended(&[*item]).is_none_or(|text| has_name(&text, name));
-            gone.any(|name| item.side == Side::User || item.side == Side::Both && stays(name))
-        };
-        (0..items.len()).filter(|at| uses_one(&items[*at])).collect()
-    }
-
-    /// The `return` statements that are put back into a function to which the model gave another type of result.
-    fn stale_returns(&self, items: &[Item]) -> Vec<usize> {
-        let (old, new) =
-            (self.user.outline.parts[self.user_part].result, self.model.outline.parts[self.model_part].result);
-        let keeps_signature = items
-            .iter()
-            .any(|item| item.side == Side::User && item.user.is_some_and(|at| self.users(at).role == Role::Header));
-        let is_stale = |statement: &Statement| {
-            let is_bare = statement.tokens().count() == 1;
-            statement.tokens().next() == Some("return") && (old.is_some() || is_bare && !self.user.code.is_indented())
-        };
-        let is_put_back = |at: &usize| {
-            items[*at].side == Side::User && items[*at].user.is_some_and(|user| is_stale(self.users(user)))
-        };
-        (0..items.len()).filter(|_| new.is_some() && old != new && !keeps_signature).filter(is_put_back).collect()
     }
 }
 

@@ -1,0 +1,95 @@
+//! Whether two changes to one row of code leave each other's meaning alone, and in which order new items go.
+
+use std::ops::Range;
+
+use crate::source::Lexeme;
+use crate::source::diff::Replacement;
+
+/// A bracket after one of these holds items whose positions mean nothing.
+const BEFORE_A_SET: [&str; 5] = ["except", "in", "import", "derive", "return"];
+
+/// In the order in which items must stand.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum ItemKind {
+    /// An argument or parameter that is known by its position.
+    Positional,
+    Free,
+    /// It takes or gives all the rest.
+    Last,
+}
+
+fn is_among(lexeme: &Lexeme<'_>, marks: &str) -> bool {
+    marks.contains(lexeme.text)
+}
+
+/// The bracket that is open at a position.
+fn opener(lexemes: &[Lexeme<'_>], at: usize) -> Option<usize> {
+    let mut depth = 0;
+    (0..at).rev().find(|earlier| {
+        depth += i32::from(is_among(&lexemes[*earlier], ")]}")) - i32::from(is_among(&lexemes[*earlier], "([{"));
+        depth < 0
+    })
+}
+
+/// `None` unless these lexemes are whole items of a list in brackets.
+pub fn item_kind(side: &[Lexeme<'_>], new: Range<usize>) -> Option<ItemKind> {
+    let (open, item) = (opener(side, new.start)?, &side[new.clone()]);
+    let count = |brackets: &str| item.iter().filter(|lexeme| is_among(lexeme, brackets)).count();
+    let starts_an_item = new.start == open + 1 || side[new.start].gap.contains(',');
+    let ends_an_item = side.get(new.end).is_some_and(|next| is_among(next, ")]}") || next.gap.contains(','));
+    if count("([{") != count(")]}") || !starts_an_item || !ends_an_item {
+        return None;
+    }
+    let callee = open.checked_sub(1).map(|at| side[at].text).filter(|_| side[open].text == "(");
+    let ends_in_a_name = |callee: &str| callee.ends_with(|last: char| last.is_alphanumeric() || "_)]>!".contains(last));
+    let is_call = callee.is_some_and(|callee| ends_in_a_name(callee) && !BEFORE_A_SET.contains(&callee));
+    let is_optional = |at: usize| matches!(side[at].text, "=" | "?") && opener(side, at) == Some(open);
+    Some(match () {
+        () if item[0].text.starts_with(['*', '.']) || item[item.len() - 1].text == "." => ItemKind::Last,
+        () if is_call && !new.into_iter().any(is_optional) => ItemKind::Positional,
+        () => ItemKind::Free,
+    })
+}
+
+/// The keys, keyword arguments, methods and one-word items among some lexemes.
+fn keys<'a>(side: &'a [Lexeme<'_>], new: Range<usize>) -> impl Iterator<Item = &'a str> {
+    let is_key = |at: &usize| {
+        let is_method = *at > 0 && side[at - 1].text == ".";
+        let is_named =
+            side.get(at + 1).is_some_and(|next| matches!(next.text, "=" | ":") || is_method && next.text == "(");
+        is_named || item_kind(side, *at..at + 1) == Some(ItemKind::Free)
+    };
+    new.filter(is_key).map(|at| side[at].key().1)
+}
+
+pub fn have_a_key_in_common(sides: [&[Lexeme<'_>]; 2], changes: [&Replacement; 2]) -> bool {
+    let [users, models] = [0, 1].map(|side| keys(sides[side], changes[side].new.clone()).collect::<Vec<_>>());
+    users.iter().any(|key| models.contains(key))
+}
+
+/// Whether the user's change and the model's, at two places of `base`, may not mean together what each means alone.
+pub fn interfere(base: &[Lexeme<'_>], sides: [&[Lexeme<'_>]; 2], changes: [&Replacement; 2]) -> bool {
+    if have_a_key_in_common(sides, changes) {
+        return true;
+    }
+    let [first, second] = changes.map(|change| change.old.start);
+    let bracket = opener(base, first);
+    // A tuple that is left with one item would no longer be one.
+    let is_in_round_brackets = bracket.is_some_and(|at| base[at].text == "(");
+    if is_in_round_brackets && bracket == opener(base, second) && changes.iter().all(|change| change.new.is_empty()) {
+        return true;
+    }
+    let is_boundary = |at: usize| base[at].gap.contains(',') && opener(base, at) == bracket;
+    let are_in_one_item = bracket == opener(base, second)
+        && !(first.min(second) + 1..base.len().min(first.max(second) + 1)).any(is_boundary);
+    // New operators on both sides of an expression would bind in a way that neither side chose.
+    let reshapes = |side: usize| {
+        let Replacement { old, new } = changes[side];
+        old.len() != new.len() && !new.is_empty() && item_kind(sides[side], new.clone()).is_none()
+    };
+    let is_link = |side: usize| {
+        let new = &sides[side][changes[side].new.clone()];
+        new.first().into_iter().chain(new.last()).any(|lexeme| lexeme.text == ".")
+    };
+    are_in_one_item && reshapes(0) && reshapes(1) && !(is_link(0) && is_link(1))
+}

@@ -1,0 +1,97 @@
+//! Finds the statements that would parse when put together, and not work.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Item, Merge, Side, is_left_out};
+use crate::judge::has_name;
+use crate::source::{Role, Statement};
+use crate::sync::merge::needs::{names_bound, names_used};
+
+impl Merge<'_> {
+    /// Their positions among the items.
+    pub(super) fn unsound(&self, items: &[Item]) -> Vec<usize> {
+        [
+            self.users_of_vanished_names(items),
+            self.unreachable(items),
+            self.stale_returns(items),
+            self.twice_keyed(items),
+        ]
+        .concat()
+    }
+
+    /// The entries of one literal that the user and the model added for the same key.
+    fn twice_keyed(&self, items: &[Item]) -> Vec<usize> {
+        let (mut seen, mut holders, mut found) = (FxHashMap::default(), Vec::new(), Vec::new());
+        for (at, item) in items.iter().enumerate().filter(|(_, item)| !is_left_out(item)) {
+            holders.resize(item.depth as usize, at);
+            let holder = holders.last().copied();
+            holders.push(at);
+            let tokens = self.chosen(item).into_iter().flat_map(Statement::tokens).filter(|token| *token != "\"");
+            let tokens: Vec<&str> = tokens.take(3).collect();
+            if let ([key, ":", _], true) = (&tokens[..], item.user.is_none() || item.model.is_none())
+                && let Some(other) = seen.insert((holder, key.trim_start_matches('\u{1}')), at)
+                && items[other].side != item.side
+            {
+                found.extend([other, at]);
+            }
+        }
+        found
+    }
+
+    /// Each `return` of one side that the other's statement would follow, so that it never runs, and that statement.
+    fn unreachable(&self, items: &[Item]) -> Vec<usize> {
+        let kept: Vec<usize> = (0..items.len()).filter(|at| !is_left_out(&items[*at])).collect();
+        let mut found = Vec::new();
+        for pair in kept.windows(2) {
+            let (first, second) = (items[pair[0]], items[pair[1]]);
+            let first_word = self.chosen(&first).and_then(|statement| statement.tokens().next());
+            let leaves = matches!(first_word, Some("return" | "raise" | "throw" | "continue" | "break"));
+            let is_code = self.chosen(&second).is_some_and(|next| next.role == Role::Code);
+            let is_mixed = [first.side, second.side].contains(&Side::User) && first.side != second.side;
+            let were_neighbours = first.user.is_some_and(|at| second.user == Some(at + 1));
+            if leaves && is_code && is_mixed && !were_neighbours && first.depth == second.depth {
+                found.extend(pair);
+            }
+        }
+        found
+    }
+
+    /// The statements that are put back and use a variable that the model has renamed or removed.
+    fn users_of_vanished_names(&self, items: &[Item]) -> Vec<usize> {
+        let (mut vanished, mut assigned) = (FxHashSet::default(), FxHashSet::default());
+        for item in items {
+            let (users, models) = self.versions(item);
+            if item.side == Side::User {
+                let used = users.map(names_used).unwrap_or_default();
+                assigned.extend(users.into_iter().flat_map(names_bound).filter(|name| !used.contains(name)));
+            } else {
+                vanished.extend(users.into_iter().flat_map(names_bound));
+                assigned.extend(models.into_iter().flat_map(names_bound));
+            }
+        }
+        let is_gone = |name: &&str| vanished.contains(name) && !assigned.contains(name);
+        let uses_one = |item: &Item| {
+            let mut gone = item.user.into_iter().flat_map(|at| names_used(self.users(at))).filter(is_gone);
+            let stays = |name: &str| self.blended(&[*item]).is_none_or(|text| has_name(&text, name));
+            gone.any(|name| item.side == Side::User || item.side == Side::Both && stays(name))
+        };
+        (0..items.len()).filter(|at| uses_one(&items[*at])).collect()
+    }
+
+    /// The `return` statements that are put back into a function to which the model gave another type of result.
+    fn stale_returns(&self, items: &[Item]) -> Vec<usize> {
+        let (old, new) =
+            (self.user.outline.parts[self.user_part].result, self.model.outline.parts[self.model_part].result);
+        let keeps_signature = items
+            .iter()
+            .any(|item| item.side == Side::User && item.user.is_some_and(|at| self.users(at).role == Role::Header));
+        let is_stale = |statement: &Statement| {
+            let is_bare = statement.tokens().count() == 1;
+            statement.tokens().next() == Some("return") && (old.is_some() || is_bare && !self.user.code.is_indented())
+        };
+        let is_put_back = |at: &usize| {
+            items[*at].side == Side::User && items[*at].user.is_some_and(|user| is_stale(self.users(user)))
+        };
+        (0..items.len()).filter(|_| new.is_some() && old != new && !keeps_signature).filter(is_put_back).collect()
+    }
+}
