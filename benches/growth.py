@@ -92,7 +92,9 @@ def shared_includes(project: Project, times: int) -> Case:
     count, files = 100 * times, {".pddrc": PDDRC}
     for number in range(count):
         children = (child for child in (2 * number + 1, 2 * number + 2) if child < count)
-        files[f"context/{number}.md"] = "".join(f"<include>context/{child}.md</include>\n" for child in children) + "A.\n"
+        files[f"context/{number}.md"] = (
+            "".join(f"<include>context/{child}.md</include>\n" for child in children) + "A.\n"
+        )
         files[f"prompts/unit{number}_python.prompt"] = f"<include>context/0.md</include>\nWrite part_{number}.\n"
         files[f"src/unit{number}.py"] = function(number)
     commit_all(project.folder, iter([files]))
