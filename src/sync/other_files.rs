@@ -170,8 +170,10 @@ impl UnitSync<'_> {
         let is_described = |edit: &&Arc<HandEdit>| {
             edit.kind == Kind::Import || asks.iter().any(|ask| judge::records(ask, &edit.symbol, &edit.work, &code))
         };
-        let undescribed: Vec<String> =
+        let mut undescribed: Vec<String> =
             edits.iter().filter(|edit| !is_described(edit)).map(|edit| edit.symbol.clone()).collect();
+        undescribed.sort();
+        undescribed.dedup();
         if !undescribed.is_empty() {
             self.tell(Progress::StayProtected(undescribed));
         }

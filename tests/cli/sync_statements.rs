@@ -166,3 +166,13 @@ fn two_values_for_one_key_stop_the_sync() {
         .map(|(before, after)| format!("CODES = {{\n{before}    'ok': 200,\n    'gone': 410,\n{after}}}\n"));
     stops([&first, &fixed, &answer], "`CODES` has a longer pause.");
 }
+
+#[test]
+fn statements_that_the_model_only_moves_keep_their_bytes_and_comments() {
+    let own = "# Why it is named.\ndef name(row):\n    return row[\"name\"]  # never empty\n";
+    let rest = "open(job)\nread(job)\ncheck(job)\n";
+    let (first, fixed) = (format!("{rest}close(job)"), format!("{own}{rest}close(job)"));
+    let answer = format!("{rest}def name(row):\n    return row['name']\nlog(name(job))\nclose(job)");
+    let expected = format!("{rest}{own}log(name(job))\nclose(job)");
+    merges_bodies([&first, &fixed, &answer], "`work` logs the name of the job.", &expected);
+}

@@ -93,6 +93,11 @@ impl<'a> Sheet<'a> {
         self.rows[part].get(at).cloned().flatten()
     }
 
+    /// Whether a statement shares its lines with no other.
+    pub fn has_own_row(&self, part: usize, at: usize) -> bool {
+        self.rows[part][at].is_some() && self.rows[part].get(at + 1).is_none_or(Option::is_some)
+    }
+
     pub fn rows_of(&self, part: usize) -> impl Iterator<Item = Range<usize>> {
         self.rows[part].iter().flatten().cloned()
     }

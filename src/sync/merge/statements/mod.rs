@@ -1,5 +1,6 @@
 //! Merges the user's and the model's version of one part, statement by statement.
 
+mod moves;
 mod rows;
 mod soundness;
 
@@ -30,6 +31,8 @@ struct Item {
     side: Side,
     /// In the result.
     depth: u32,
+    /// The user's statement elsewhere in the part, of which the model's is a copy.
+    moved_from: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,6 +91,7 @@ impl Merge<'_> {
         for at in self.unsound(&items) {
             items[at].side = Side::Clash;
         }
+        self.find_moves(&mut items);
         let mut written = Written::default();
         let mut start = 0;
         // A span of items can come from one side only, as it ends where both sides next start a row.
@@ -106,7 +110,7 @@ impl Merge<'_> {
             let text = match () {
                 () if has(Side::Clash) => None,
                 () if is_mixed => self.blended(span),
-                () if has(Side::Model) && self.would_lose_comments(span) => {
+                () if has(Side::Model) && span[0].moved_from.is_none() && self.would_lose_comments(span) => {
                     self.blended(span).or_else(|| Some(self.text_of(span, true)))
                 }
                 () => Some(self.text_of(span, has(Side::Model))),
@@ -166,6 +170,7 @@ impl Merge<'_> {
                 model: model.map(|at| model_indices[at]),
                 side: Side::Model,
                 depth: 0,
+                moved_from: None,
             };
             let is_clashing = user.is_some_and(|at| clashing[0].contains(&users[at].bytes.start))
                 || model.is_some_and(|at| clashing[1].contains(&models[at].bytes.start));

@@ -62,6 +62,8 @@ impl Merge<'_> {
     pub(super) fn text_of(&self, span: &[Item], from_model: bool) -> String {
         let mut text = String::new();
         for item in span {
+            let moved = item.moved_from.filter(|_| from_model).map(|user| Item { user: Some(user), ..*item });
+            let (item, from_model) = moved.as_ref().map_or((item, from_model), |moved| (moved, false));
             let (sheet, part, at) = if from_model {
                 (self.model, self.model_part, item.model)
             } else {
