@@ -1,22 +1,19 @@
 //! A disposable memo table on disk. Every entry can be recomputed, so no failure here is an error.
-//!
-//! The file is a run of frames, each `length, checksum, entries`; an entry is `key, length, value`.
-//! A run appends one frame. Later entries replace earlier ones.
 
+mod memo;
 mod shelf;
 
-use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
+use self::memo::Memo;
 pub use self::shelf::Shelf;
 use crate::error::Result;
-use crate::files;
 
 type Key = [u8; 16];
 
@@ -30,8 +27,6 @@ pub trait Question: Serialize {
     }
 }
 
-/// Up to this size, the file is only added to.
-const SMALLEST_LIMIT: usize = 2 << 20;
 const LARGE_ANSWER_BYTES: usize = 2 << 10;
 
 #[derive(Default)]
@@ -39,15 +34,9 @@ pub struct Cache {
     file: Option<PathBuf>,
     salt: Key,
     /// Some runs ask nothing.
-    stored: OnceLock<Stored>,
+    memo: OnceLock<Memo>,
     fresh: Mutex<FxHashMap<Key, Arc<[u8]>>>,
-    used: Mutex<Vec<Key>>,
-}
-
-struct Stored {
-    bytes: Vec<u8>,
-    index: FxHashMap<Key, Range<usize>>,
-    is_damaged: bool,
+    used: Mutex<FxHashSet<Key>>,
 }
 
 /// Locks a table whose entries stay valid even if another thread panicked.
@@ -69,14 +58,8 @@ impl Cache {
         Self { file: Some(file), salt: digest(salt), ..Self::default() }
     }
 
-    fn stored(&self) -> &Stored {
-        self.stored.get_or_init(|| {
-            let bytes = self.file.as_ref().filter(|file| file.is_file()).and_then(|file| std::fs::read(file).ok());
-            let bytes = bytes.unwrap_or_default();
-            let mut index = FxHashMap::with_capacity_and_hasher((bytes.len() / 64).min(1 << 18), Default::default());
-            let is_damaged = index_frames(&bytes, &mut index).is_none();
-            Stored { bytes, index, is_damaged }
-        })
+    fn memo(&self, file: &Path) -> &Memo {
+        self.memo.get_or_init(|| Memo::open(file))
     }
 
     fn key<Q: Question>(&self, question: &Q) -> Key {
@@ -89,12 +72,12 @@ impl Cache {
         if let Some(value) = fresh {
             return postcard::from_bytes(&value).ok();
         }
-        let Stored { bytes, index, .. } = self.stored();
-        if let Some(range) = index.get(&key) {
-            lock(&self.used).push(key);
-            return postcard::from_bytes(&bytes[range.clone()]).ok();
+        let file = self.file.as_ref()?;
+        if let Some(value) = self.memo(file).get(&key) {
+            lock(&self.used).insert(key);
+            return postcard::from_bytes(value).ok();
         }
-        postcard::from_bytes(&question.shelf()?.read(self.file.as_ref()?, &key)?).ok()
+        postcard::from_bytes(&question.shelf()?.read(file, &key)?).ok()
     }
 
     pub fn keep<Q: Question>(&self, question: &Q, answer: &Q::Answer) {
@@ -119,63 +102,9 @@ impl Cache {
         if fresh.is_empty() {
             return;
         }
-        let Stored { bytes, index, is_damaged } = self.stored();
-        let mut entries = Vec::new();
-        for (key, value) in fresh.iter() {
-            push_entry(&mut entries, key, value);
-        }
-        let used: FxHashMap<Key, usize> = lock(&self.used).iter().map(|key| (*key, index[key].len() + 20)).collect();
-        let largest = index.values().map(Range::len).max().unwrap_or(0);
-        let needed = used.values().sum::<usize>() + entries.len();
-        let limit = SMALLEST_LIMIT.max(6 * largest).max(3 * needed);
-        if !is_damaged && bytes.len() + entries.len() <= limit {
-            let _ = files::append(file, &frame(&entries));
-            return;
-        }
-        // Keep what this run used, then the newest of the rest, oldest first so that age survives.
-        let mut survivors: Vec<_> = index.iter().filter(|(key, _)| !fresh.contains_key(*key)).collect();
-        survivors.sort_by_key(|(key, range)| (used.contains_key(*key), range.start));
-        let mut excess = survivors.iter().map(|(_, range)| range.len() + 20).sum::<usize>().saturating_sub(limit / 2);
-        let mut kept = Vec::new();
-        for (key, range) in survivors {
-            if excess == 0 {
-                push_entry(&mut kept, key, &bytes[range.clone()]);
-            }
-            excess = excess.saturating_sub(range.len() + 20);
-        }
-        kept.extend(entries);
-        let _ = files::draft(file, &frame(&kept)).map(|draft| draft.persist(file));
+        let entries: Vec<(&Key, &[u8])> = fresh.iter().map(|(key, value)| (key, &**value)).collect();
+        self.memo(file).add(file, &entries, &lock(&self.used));
     }
-}
-
-fn push_entry(entries: &mut Vec<u8>, key: &Key, value: &[u8]) {
-    entries.extend(key);
-    entries.extend((value.len() as u32).to_le_bytes());
-    entries.extend(value);
-}
-
-fn frame(entries: &[u8]) -> Vec<u8> {
-    [&(entries.len() as u32).to_le_bytes(), &crc32fast::hash(entries).to_le_bytes(), entries].concat()
-}
-
-/// Indexes every sound frame. `None` if a damaged one ends the file early.
-fn index_frames(stored: &[u8], index: &mut FxHashMap<Key, Range<usize>>) -> Option<()> {
-    let number = |at: usize| Some(u32::from_le_bytes(*stored.get(at..)?.first_chunk()?));
-    let mut at = 0;
-    while at < stored.len() {
-        let end = at + 8 + number(at)? as usize;
-        if crc32fast::hash(stored.get(at + 8..end)?) != number(at + 4)? {
-            return None;
-        }
-        at += 8;
-        while at < end {
-            let value = at + 20..at + 20 + number(at + 16)? as usize;
-            stored.get(value.clone())?;
-            index.insert(*stored[at..].first_chunk()?, value.clone());
-            at = value.end;
-        }
-    }
-    Some(())
 }
 
 #[cfg(test)]
@@ -217,6 +146,35 @@ mod tests {
     }
 
     #[test]
+    fn damage_at_any_place_gives_no_wrong_answer_and_is_mended() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("memo");
+        let run = |numbers: std::ops::Range<u32>| {
+            let (cache, computed) = (Cache::open(file.clone(), &1), std::cell::Cell::new(0));
+            for number in numbers {
+                let compute = || {
+                    computed.set(computed.get() + 1);
+                    Ok(number.to_string())
+                };
+                assert_eq!(cache.answer(&Numbered(Some(number)), compute).unwrap(), number.to_string());
+            }
+            cache.save();
+            computed.get()
+        };
+        assert_eq!([run(0..40), run(40..50), run(0..50)], [40, 10, 0]);
+        let sound = std::fs::read(&file).unwrap();
+        for at in (0..sound.len()).step_by(97) {
+            let mut flipped = sound.clone();
+            flipped[at] ^= 0x55;
+            for damaged in [&flipped, &sound[..at]] {
+                std::fs::write(&file, damaged).unwrap();
+                run(0..50);
+                assert_eq!(run(0..50), 0, "at byte {at}");
+            }
+        }
+    }
+
+    #[test]
     fn the_file_stays_bounded_and_keeps_what_is_in_use() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("memo");
@@ -225,7 +183,7 @@ mod tests {
             assert_eq!(cache.answer(&Numbered(None), || Ok(run.to_string())).unwrap(), "0");
             cache.keep(&Numbered(Some(run)), &"x".repeat(50_000));
             cache.save();
-            assert!(file.metadata().unwrap().len() <= SMALLEST_LIMIT as u64 + 8);
+            assert!(file.metadata().unwrap().len() <= memo::SMALLEST_LIMIT as u64 + 64_000);
         }
         assert_eq!(Cache::open(file, &2).recall(&Numbered(None)), None);
     }
