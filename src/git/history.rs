@@ -19,6 +19,8 @@ use crate::id::Id;
 use crate::{path, text};
 
 const SEGMENTS_KEPT: usize = 1024;
+/// The end of a search through more segments than this is cached.
+const SEGMENTS_WALKED: usize = 2;
 
 /// What is the segment that starts at this commit?
 #[derive(Serialize)]
@@ -44,17 +46,37 @@ impl Question for NewestInSegment {
     type Answer = Id;
 }
 
+#[derive(Serialize)]
+struct LastMarked<'a> {
+    start: Id,
+    marks: &'a [Mark],
+}
+
+impl Question for LastMarked<'_> {
+    type Answer = Id;
+}
+
 impl Repo {
     /// The newest commit on the first-parent line from `start` that has one of the marks, else the oldest of the line.
     pub fn last_marked(&self, mut start: Id, marks: &[Mark]) -> Result<Id> {
-        loop {
+        let mut passed = Vec::new();
+        let found = loop {
             let (segment, position) = self.place(start)?;
-            let found = marks.iter().filter_map(|mark| segment.next_with(*mark, position));
-            match (found.min(), segment.next) {
-                (None, Some(next)) => start = next,
-                (found, _) => return Ok(segment.commits[found.unwrap_or(segment.commits.len() - 1)]),
+            let marked = marks.iter().filter_map(|mark| segment.next_with(*mark, position)).min();
+            let Some(next) = segment.next.filter(|_| marked.is_none()) else {
+                break segment.commits[marked.unwrap_or(segment.commits.len() - 1)];
+            };
+            passed.push(next);
+            match self.cache.recall(&LastMarked { start: next, marks }) {
+                Some(found) => break found,
+                None => start = next,
             }
+        };
+        // Each run may add a segment, so without this a file that seldom changes would cost ever more.
+        if passed.len() > SEGMENTS_WALKED {
+            self.cache.keep(&LastMarked { start: passed[0], marks }, &found);
         }
+        Ok(found)
     }
 
     /// Asks that indexing keep the versions of these files that it sees, which saves opening each commit's trees twice.

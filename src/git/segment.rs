@@ -11,7 +11,7 @@ pub(super) const SEGMENT_COMMITS: usize = 256;
 const POSITION_BITS: u32 = 8;
 
 /// Something that a commit did, hashed. A collision only makes a walk look at one commit more.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
 pub struct Mark(u64);
 
 impl Mark {
