@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::denial::{self, Deed};
 use super::words::{self, Term};
+use super::work::Work;
 use crate::source::{self, Change, Code, MODULE, Manner, PromptEdit, Statement, WHOLE_FILE, Word};
 
 /// The words that may stand before the name of a function that a sentence asks for.
@@ -20,6 +22,7 @@ pub struct Ask {
     /// Its topic is such a name.
     has_new_topic: bool,
     pub(super) is_about_all_functions: bool,
+    denied: Vec<Deed>,
 }
 
 /// Sorted by term.
@@ -45,6 +48,13 @@ pub(super) fn joined(words: &[Word]) -> String {
 fn says_all_functions(pair: &[Word]) -> bool {
     ["all", "every", "each"].iter().any(|all| pair[0].text.eq_ignore_ascii_case(all))
         && matches!(pair[1].text.trim_end_matches('s'), "function" | "method")
+}
+
+/// A denial that the sentence had before is no news.
+fn newly_denied(edit: &PromptEdit) -> Vec<Deed> {
+    let turns_it_round = edit.added.last().is_some_and(|last| matches!(last.key(), "not" | "never"));
+    let words = if turns_it_round { &edit.words } else { &edit.added };
+    if edit.is_prose() { Vec::new() } else { denial::denied_by(words) }
 }
 
 /// Whether `name` stands in `text` as a whole word.
@@ -85,6 +95,7 @@ impl Ask {
                 is_about_all_functions: !edit.is_prose()
                     && edit.topic.is_none()
                     && edit.words.windows(2).any(says_all_functions),
+                denied: newly_denied(&edit),
                 has_new_topic: edit.topic.as_ref().is_some_and(|topic| is_new_name(&topic)),
                 edit,
             });
@@ -205,6 +216,14 @@ impl Ask {
             || !terms.is_empty() && terms.iter().all(is_said)
     }
 
+    /// Whether it speaks of a class in plain words, and names nothing else.
+    pub(super) fn is_only_about(&self, class: &str) -> bool {
+        let is_it = |word: &Word| word.text.eq_ignore_ascii_case(class);
+        !self.is_prose()
+            && self.edit.words.iter().take(2).any(is_it)
+            && self.edit.words.iter().all(|word| is_it(word) || !word.is_name())
+    }
+
     /// Whether it changes how a function is called.
     pub fn is_about_signatures(&self) -> bool {
         let is_topic =
@@ -216,6 +235,35 @@ impl Ask {
                 self.edit.added.contains(word) || self.edit.removed.iter().any(|old| old.text == word.text)
             });
         rewords_a_call || changed.any(is_topic)
+    }
+
+    pub fn is_about_visibility(&self) -> bool {
+        const STEMS: [&str; 7] = ["private", "public", "pub", "export", "unexport", "internal", "protected"];
+        let is_topic = |word: &Word| STEMS.iter().any(|stem| word.text.to_lowercase().starts_with(stem));
+        self.edit.added.iter().chain(&self.edit.removed).any(is_topic)
+    }
+
+    /// Whether it forbids something that a change does.
+    pub fn denies(&self, work: &Work) -> bool {
+        self.denied.iter().any(|deed| work.deeds.contains(deed))
+    }
+
+    /// Whether it replaces a number that the code had with one that the code still lacks.
+    pub(super) fn awaits_its_number(&self, change: &Change, code: &Code) -> bool {
+        let is_number = |word: &&Word| word.text.starts_with(|first: char| first.is_ascii_digit());
+        let was_in_the_code = |old: &Word| {
+            has_name(code.content(), &old.text) || change.removed().any(|statement| statement.mentions(&old.text))
+        };
+        let mut new = self.edit.added.iter().filter(is_number).peekable();
+        !self.is_prose()
+            && new.peek().is_some()
+            && self.edit.removed.iter().filter(is_number).any(was_in_the_code)
+            && !new.any(|word| has_name(code.content(), &word.text))
+    }
+
+    /// Whether it brings in another function, and only mentions this symbol on the way.
+    pub(super) fn introduces_another(&self, symbol: &str) -> bool {
+        self.function_to_define().is_some_and(|name| name != source::leaf_of(symbol))
     }
 
     /// Whether it is about comments or docstrings, which no form shows.

@@ -15,7 +15,7 @@ const SEVERAL_WORDS: f32 = 4.0;
 const PARTLY_ASKED_FOR: f32 = 0.2;
 const MOSTLY_ASKED_FOR: f32 = 0.6;
 /// A change of no more statements than this can be a paraphrase of a request that shares no word with it.
-const PARAPHRASE_STATEMENTS: usize = 8;
+pub(super) const PARAPHRASE_STATEMENTS: usize = 8;
 
 pub struct Matching {
     /// For each change, the requests that it meets.
@@ -39,6 +39,12 @@ pub fn share_words(ask: &Ask, work: &Work) -> bool {
     is_one_story(overlap(ask, work))
 }
 
+/// Whether a change adds or removes any word that an edit to the prompt does, and does nothing that it forbids.
+pub fn share_a_word(ask: &Ask, work: &Work) -> bool {
+    let shared = ask.added.shared_with(&work.added) + ask.removed.shared_with(&work.removed);
+    shared >= ONE_WORD / 2.0 && !ask.denies(work)
+}
+
 fn is_one_story((shared, share): (f32, f32)) -> bool {
     shared >= ONE_WORD && share >= 0.25 || shared >= SEVERAL_WORDS
 }
@@ -54,6 +60,7 @@ pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
     describes
         && can_describe_it
         && covers_it()
+        && !ask.denies(work)
         && !ask.has_only_other_values(&work.around)
         && !ask.has_missing_value(code)
         && ask.missing_name(code).is_none()
@@ -64,6 +71,7 @@ pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
 pub fn may_record(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
     let has_all_it_names = || !ask.has_missing_value(code) && ask.missing_name(code).is_none();
     ask.concerns(symbol)
+        && !ask.denies(work)
         && ask.added.shared_with(&work.added) > ONE_WORD / 2.0
         && has_all_it_names()
         && !super::removal::asks_to_undo(ask)
@@ -84,9 +92,17 @@ fn meets(ask: &Ask, change: &Change, (work, name): (&Work, &[Term]), code: &Code
             return true;
         }
     }
+    if ask.denies(work) {
+        return false;
+    }
     let (shared, share) = overlap(ask, work);
     if ask.concerns(&change.symbol) || change.old_symbol != change.symbol && ask.concerns(&change.old_symbol) {
-        let is_paraphrase = work.statements <= PARAPHRASE_STATEMENTS && ask.missing_name(code).is_none();
+        if ask.awaits_its_number(change, code) {
+            return false;
+        }
+        let is_paraphrase = work.statements <= PARAPHRASE_STATEMENTS
+            && ask.missing_name(code).is_none()
+            && !ask.introduces_another(&change.symbol);
         return is_paraphrase || change.extent != Extent::Edited || shared >= ONE_WORD;
     }
     if shared > 0.0 && ask.is_about_calls_in(change) && ask.missing_name(code).is_none() {
@@ -149,9 +165,9 @@ impl Matching {
         matching
     }
 
-    /// A request about all functions is met if several change in the same way: in their signatures, or by as many statements.
+    /// A request about all functions, or about a class, is met if several change in the same way: in their signatures,
+    /// or by as many statements.
     fn add_sweeps(&mut self, asks: &[&Ask], changes: &[Change]) {
-        let Some(ask) = asks.iter().position(|ask| ask.is_about_all_functions) else { return };
         let edited = changes
             .iter()
             .enumerate()
@@ -162,6 +178,9 @@ impl Matching {
             by_shape.entry(roles.collect()).or_default().push(at);
         }
         for at in by_shape.into_values().filter(|alike| alike.len() > 1).flatten() {
+            let class = source::holder_of(&changes[at].symbol);
+            let sweeps = |ask: &&Ask| ask.is_about_all_functions || class.is_some_and(|class| ask.is_only_about(class));
+            let Some(ask) = asks.iter().position(sweeps) else { continue };
             (self.is_met[ask], self.is_explained[at]) = (true, true);
             self.meets[at].push(ask);
         }

@@ -9,6 +9,7 @@ use crate::source::{self, Code, Manner, Statement};
 const TAKING_AWAY: [&str; 10] =
     ["remove", "drop", "delete", "longer", "stop", "rid", "instead", "replace", "rename", "anymore"];
 const ORDERING: [&str; 6] = ["before", "after", "first", "last", "order", "then"];
+const GUARDS: [&str; 3] = ["check", "guard", "validation"];
 const NEGATING: [&str; 5] = ["not", "never", "don't", "no", "without"];
 
 fn says_any(ask: &Ask, list: &[&str]) -> bool {
@@ -57,6 +58,7 @@ pub struct Exchange<'a> {
     going: Vec<Term>,
     /// The terms that took the very place of those that are being protected.
     new_value: Vec<Term>,
+    is_a_guard: bool,
 }
 
 impl<'a> Exchange<'a> {
@@ -67,7 +69,8 @@ impl<'a> Exchange<'a> {
             terms.retain(|term| !name.contains(term));
         }
         let going = words::terms(old.iter().map(|statement| statement.tokens.as_str()));
-        Self { symbol, whole, own, going, new_value }
+        let is_a_guard = old.first().is_some_and(|first| first.tokens().next() == Some("if"));
+        Self { symbol, whole, own, going, new_value, is_a_guard }
     }
 
     /// The same, but a word is not lost if the statements of `rest` have it.
@@ -79,11 +82,17 @@ impl<'a> Exchange<'a> {
         telling
     }
 
+    /// A word that the statements had before an edit is no part of that edit.
+    pub fn count_only_the_loss_of(&mut self, edit: &Work) {
+        self.own.removed.retain(|term| edit.added.binary_search(term).is_ok());
+    }
+
     /// Whether a new sentence about the symbol denies what is lost.
     pub fn is_contradicted_by(&self, ask: &Ask) -> bool {
         let about_the_loss = ask.added.shared_with(&self.own.removed);
         let denies = says_any(ask, &NEGATING) || says_any(ask, &["too"]);
-        let is_enough = asks_to_undo(ask) && about_the_loss > 0.0 || denies && about_the_loss >= ONE_WORD / 4.0;
+        let names_them = about_the_loss > 0.0 || self.is_a_guard && says_any(ask, &GUARDS);
+        let is_enough = asks_to_undo(ask) && names_them || denies && about_the_loss >= ONE_WORD / 4.0;
         ask.concerns(self.symbol) && !ask.is_prose() && is_enough
     }
 

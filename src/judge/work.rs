@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::denial::{self, Deed};
+use super::matching::PARAPHRASE_STATEMENTS;
 use super::words::{self, Term};
 use crate::source::{Change, Role, Statement};
 
@@ -14,6 +16,8 @@ pub struct Work {
     pub(super) around: Vec<Term>,
     /// The terms of the comments and docstrings that it adds. They can explain it, and need no explaining.
     pub(super) remarks: Vec<Term>,
+    /// What its new statements return, raise, catch and call, if they are few.
+    pub(super) deeds: Vec<Deed>,
     pub(super) statements: usize,
     pub(super) changes_signature: bool,
 }
@@ -26,6 +30,9 @@ impl Work {
         };
         let mut work = Self::between(&old, &new, &change.symbol);
         work.remarks = words::surplus(&remarks(&new, &change.docstrings[1]), &remarks(&old, &change.docstrings[0]));
+        if work.statements <= PARAPHRASE_STATEMENTS {
+            work.deeds = denial::done_by(&new, &old);
+        }
         work
     }
 
@@ -47,6 +54,7 @@ impl Work {
             removed: words::surplus(&before, &after),
             around,
             remarks: Vec::new(),
+            deeds: Vec::new(),
             statements: count(old).max(count(new)),
             changes_signature: new.iter().any(|statement| statement.role == Role::Header),
         }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::entries::{Fate, Guard, HandEdit};
 use super::place::{self, Counts, How, Located, Net, Place};
 use super::retirement::is_asked_for;
-use crate::judge::Ask;
+use crate::judge::{self, Ask};
 use crate::source::{self, Change, Code, Extent, Kind, Pair, Statement};
 
 /// One place of a hand edit that a change drops.
@@ -96,7 +96,9 @@ pub fn drops<'a>(
             if has_remainder && !followed.standing.is_empty() {
                 kept.push(followed);
             }
-            let is_unneeded = net.change.extent == Extent::Removed && !net.change.is_public && !callers[at].is_empty();
+            let is_removed_helper =
+                net.change.extent == Extent::Removed && !net.change.is_public && !callers[at].is_empty();
+            let is_unneeded = is_removed_helper && may_go_with_its_callers(edit, net.change, asks);
             let is_asked_for =
                 is_unneeded || !asks.is_empty() && is_asked_for(asks, edit, place, (net.change, code), (how, &pairs));
             let (edit, place) = (edit.clone(), place.clone());
@@ -111,6 +113,29 @@ pub fn drops<'a>(
         }
     }
     (left, dropped)
+}
+
+/// A fix inside a helper or constant is lost if its callers merely do the old work themselves.
+fn may_go_with_its_callers(edit: &HandEdit, helper: &Change, asks: &[&Ask]) -> bool {
+    let is_all_the_edits = edit.forms[0].is_empty() && edit.forms[1].len() >= helper.removed().count();
+    let may_ask_for_it =
+        |ask: &&Ask| ask.is_prose() || judge::takes_away(ask) || ask.mentions(source::leaf_of(&helper.symbol));
+    !edit.fate.is_listed() || is_all_the_edits || asks.iter().any(may_ask_for_it)
+}
+
+/// The symbols to which the changes bring back, in other statements, what a small edit took out.
+pub fn echoed_removals(edits: &[Arc<HandEdit>], changes: &[Change], code: &Code, asks: &[&Ask]) -> Vec<String> {
+    let edited = changes.iter().filter(|change| change.extent == Extent::Edited && change.kind == Kind::Function);
+    let by_symbol: FxHashMap<&str, &Change> = edited.map(|change| (&*change.old_symbol, change)).collect();
+    let mut symbols = Vec::new();
+    for edit in edits.iter().filter(|edit| edit.fate.is_listed() && edit.is_small()) {
+        let Some(change) = by_symbol.get(&*edit.symbol) else { continue };
+        let is_unasked = |words: Vec<&str>| !words.iter().any(|word| asks.iter().any(|ask| ask.mentions(word)));
+        if edit.places.iter().any(|place| place.echo_in(change, code).is_some_and(is_unasked)) {
+            symbols.push(edit.symbol.clone());
+        }
+    }
+    symbols
 }
 
 /// Judges the dropped places of one edit as a whole.

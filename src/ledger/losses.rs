@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::drops::Drop;
 use super::place::How;
 use crate::id::Id;
-use crate::judge;
+use crate::judge::{self, Ask};
 use crate::source::{self, Change, Code, Extent, Kind, Statement};
 
 /// Beyond this many other statements, a change to a function is a rewrite of it.
@@ -40,7 +40,9 @@ impl<'a> Losses<'a> {
         Self { author, changes, code, counts }
     }
 
-    pub fn is_surely_lost(&self, drop: &Drop<'_>, meets_a_request: bool) -> bool {
+    /// `met` are the requests that the change meets, and `None` if it has nothing to do with any.
+    pub fn is_surely_lost(&self, drop: &Drop<'_>, met: Option<&[&Ask]>) -> bool {
+        let meets_a_request = met.is_some();
         let change = &self.changes[drop.change];
         let is_open = drop.edit.is_surely_open();
         let is_generated = self.author == Author::Model || self.author == Author::LikelyModel && is_open;
@@ -63,7 +65,12 @@ impl<'a> Losses<'a> {
         match drop.how {
             How::Reverted { .. } => is_most(reverted) && !is_rewrite,
             How::Displaced => meets_a_request && change.hunks.len() <= if is_open { 2 } else { 1 },
-            How::Reworked | How::InPart => false,
+            // With nothing of the fix left, the place is as it was but for what a plain request asked.
+            How::Reworked => {
+                let is_plain = met.is_some_and(|asks| !asks.is_empty() && !asks.iter().any(|ask| ask.is_prose()));
+                is_plain && is_open && drop.edit.is_small() && drop.place.leaves_no_trace_in(change)
+            }
+            How::InPart => false,
         }
     }
 

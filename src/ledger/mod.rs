@@ -13,7 +13,7 @@ mod step;
 mod tests;
 
 pub use advance::{Need, advance};
-pub use drops::{Drop, drops};
+pub use drops::{Drop, drops, echoed_removals};
 pub use entries::{Basis, Fate, Guard, HandEdit, Ledger, Loss, Presence, Request, Retirement, SyncPoint};
 pub use merge::{Side, merge, own_part};
 pub use place::{How, Place};

@@ -226,6 +226,27 @@ impl Place {
         altered.any(is_redirected).then_some((How::Reworked, touched))
     }
 
+    /// If the edit only removed statements: the names that left the symbol with them, if a change brings them back.
+    /// A variable's name shows nothing, as a model may give it another.
+    pub(super) fn echo_in<'a>(&self, change: &'a Change, code: &Code) -> Option<Vec<&'a str>> {
+        let removed = token_marks(&self.earlier.first().filter(|_| self.standing.is_empty())?.marks);
+        let added: FxHashSet<u64> = change.added().map(|statement| statement.id).collect();
+        let now = code.outline().parts_of(&change.symbol).flat_map(|part| part.code());
+        let before = now.filter(|statement| !added.contains(&statement.id)).chain(change.removed());
+        let had = counted(before.flat_map(Statement::marks));
+        let mut gone: FxHashSet<u32> = removed.into_iter().filter(|mark| !had.contains_key(mark)).collect();
+        let mut back: Vec<&str> = change.added().flat_map(Statement::tokens).collect();
+        back.retain(|token| gone.remove(&mark_of(token)));
+        let is_telling = |token: &&str| token.len() > 2 && token.starts_with(char::is_alphabetic);
+        (gone.is_empty() && back.iter().any(is_telling)).then_some(back)
+    }
+
+    /// Whether the edit only put tokens in, and a change takes them all out of the symbol.
+    pub(super) fn leaves_no_trace_in(&self, change: &Change) -> bool {
+        let own = token_marks(&self.added);
+        self.only_inserts() && !own.is_empty() && share(&own, surplus(change.removed(), change.added())) >= 1.0
+    }
+
     /// Whether the edit only put tokens in, and took none out.
     pub(super) fn only_inserts(&self) -> bool {
         self.earlier.first().is_none_or(|earlier| !earlier.marks.iter().copied().any(is_token_mark))

@@ -24,7 +24,8 @@ pub(super) fn is_asked_for(
     };
     let removes_the_symbol =
         |ask: &&Ask| change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol);
-    if asks.iter().any(|ask| takes_back_its_sentence(ask) || removes_the_symbol(ask)) {
+    let forbids_it = |ask: &&Ask| ask.concerns(&change.symbol) && edit.is_small() && ask.denies(&edit.work);
+    if asks.iter().any(|ask| takes_back_its_sentence(ask) || removes_the_symbol(ask) || forbids_it(ask)) {
         return true;
     }
     let hunks: FxHashSet<usize> = pairs.iter().map(|(hunk, _)| *hunk).collect();
@@ -33,13 +34,25 @@ pub(super) fn is_asked_for(
     let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
     // A guard for another variable only looks like the one that the edit inserted, whatever its message says.
     let is_a_lookalike = place.replaced().next().is_none() && pairs.iter().any(|(_, pair)| has_another_variable(pair));
-    let in_their_stead: String =
+    let mut in_their_stead: String =
         pairs.iter().filter(|_| !is_a_lookalike).map(|(_, pair)| in_its_stead(place, pair)).collect();
+    // A guard that stays and leaves in another way has another result.
+    if let ([old], [new]) = (&old[..], &new[..])
+        && old.leaves()
+        && new.leaves()
+        && old.depth == new.depth
+        && place.standing.len() > 1
+    {
+        in_their_stead.push_str(&new.tokens);
+    }
     let is_altered = pairs.iter().all(|(_, pair)| pair.old.is_some() && pair.new.is_some());
     let mut new_tokens = new.iter().flat_map(|statement| statement.tokens());
     let mut old_tokens = old.iter().flat_map(|statement| statement.tokens());
     let only_adds = !old.is_empty() && old_tokens.all(|token| new_tokens.any(|other| other == token));
-    let exchange = Exchange::new(&change.symbol, &old, &new, &in_their_stead);
+    let mut exchange = Exchange::new(&change.symbol, &old, &new, &in_their_stead);
+    if edit.fate.is_listed() && is_altered && place.replaced().next().is_some() && place.only_inserts() {
+        exchange.count_only_the_loss_of(&edit.work);
+    }
     let is_own = |pair: &&Pair| pairs.iter().any(|(_, own)| std::ptr::eq(*own, *pair));
     let others = || change.hunks.iter().flat_map(|hunk| &hunk.pairs).filter(|pair| !is_own(pair));
     let is_closer = |pair: &Pair| pair.old.iter().chain(&pair.new).all(|statement| statement.role == Role::Closer);
@@ -100,7 +113,11 @@ fn in_its_stead(place: &Place, pair: &Pair) -> String {
     for Replacement { old: removed, new: added } in diff::replacements(old.iter(), new.iter()) {
         let was_the_edits =
             removed.clone().flat_map(|at| source::marks_at(&old, at)).any(|mark| place.added.contains(&mark));
-        if was_the_edits {
+        // One function around a value does not stand for another.
+        let is_wrapper = |token: &&str| token.starts_with(char::is_alphabetic) && place.added_token(token);
+        let unwraps =
+            place.replaced().next().is_some() && place.only_inserts() && old[removed.clone()].iter().all(is_wrapper);
+        if was_the_edits && !unwraps {
             back.extend(
                 new[added.clone()].iter().filter(|token| place.took_out_token(token)).flat_map(|token| [token, " "]),
             );

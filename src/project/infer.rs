@@ -14,6 +14,16 @@ use crate::{path, text};
 
 /// A name of more words than this is a sentence, and its parts are not tried.
 const MOST_WORDS: usize = 8;
+/// The files that go by the name of their folder.
+const ENTRY_FILES: [(&str, &str); 7] = [
+    ("index", "ts"),
+    ("index", "tsx"),
+    ("index", "js"),
+    ("index", "jsx"),
+    ("mod", "rs"),
+    ("__init__", "py"),
+    ("main", "go"),
+];
 
 pub struct Inferrer<'a> {
     probe: &'a Probe<'a>,
@@ -121,7 +131,14 @@ impl<'a> Inferrer<'a> {
                 return Ok(found);
             }
         }
-        Ok(Vec::new())
+        let name = path::name(&unit.basename);
+        let folders = [prompt_folders(configured), folders_of(&format!("{name}/"))].concat();
+        let mut entries = Vec::new();
+        for (stem, extension) in ENTRY_FILES.iter().filter(|(_, extension)| extensions.contains(extension)) {
+            entries.extend(self.named_in(unit, &folders, stem, extension));
+        }
+        entries.retain(|file| loosely(path::name(path::parent(file))) == loosely(name));
+        Ok(entries)
     }
 
     fn place_code(&mut self, units: &mut [Configured]) -> Result<()> {

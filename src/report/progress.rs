@@ -20,6 +20,7 @@ fn problem(problem: &Problem) -> String {
             format!("it lacks the parameter {name} of {symbol}")
         }
         Problem::BreaksSignature(symbol) => format!("it changes the parameters of {symbol} unasked"),
+        Problem::Misfit(name) => format!("it renames, hides or bypasses {name}, which your code relies on"),
         Problem::Refused => "pdd turned it down".to_owned(),
         Problem::Clash(symbol) => format!("it rewrites a hand edit to {}", name(symbol)),
     }

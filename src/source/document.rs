@@ -49,6 +49,7 @@ pub enum Style {
 
 /// Ranks below this are those of headings and tags; above it, indentation counts.
 const BODY: usize = 16;
+const BOLD_TITLE: usize = 7;
 
 /// Also gives the places in the result where include tags were.
 fn without_silent_tags(prompt: &str) -> (String, Vec<usize>) {
@@ -88,7 +89,9 @@ fn without_silent_tags(prompt: &str) -> (String, Vec<usize>) {
 fn leading_tags(line: &str) -> usize {
     let mut rest = line;
     while let Some((name, after)) = rest.strip_prefix('<').and_then(|inside| inside.split_once('>')) {
+        let has_attributes = name.contains("=\"") && !name.contains('<');
         let name = name.trim_start_matches('/');
+        let name = if has_attributes { name.split(' ').next().unwrap_or(name) } else { name };
         let is_command = matches!(name, "shell" | "web");
         if is_command
             || name.is_empty()
@@ -110,8 +113,11 @@ fn opening(line: &str, indent: usize) -> Option<(Style, usize, usize)> {
                 && label.len() <= 8
                 && label.chars().all(|digit| digit.is_ascii_alphanumeric() || digit == '.')
     };
+    let is_one_name = |title: &str| !title.contains([' ', '*']) && !title.ends_with(['.', ':']);
     if marker.len() <= 6 && marker.chars().all(|mark| mark == '#') {
         Some((Style::Heading, marker.len(), marker.len()))
+    } else if line.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).is_some_and(is_one_name) {
+        Some((Style::Heading, 0, BOLD_TITLE))
     } else if line.starts_with('%') {
         Some((Style::Heading, 1, 1))
     } else if matches!(marker, "-" | "*" | "+" | "•") {
@@ -160,7 +166,7 @@ impl Document {
                 None => (Style::Paragraph, 0, BODY + 2 * indent),
             };
             while holders.pop_if(|holder| blocks[*holder].rank >= rank).is_some() {}
-            is_open = !matches!(style, Style::Tag | Style::CodeLine) && !line.starts_with('#');
+            is_open = !matches!(style, Style::Tag | Style::CodeLine) && !line.starts_with('#') && rank != BOLD_TITLE;
             if !(style == Style::Tag && line.contains("</")) {
                 blocks.push(Block {
                     bytes: start + marker..end,
@@ -192,7 +198,7 @@ impl Document {
             self.includes.get(self.includes.partition_point(|place| *place < self.blocks[at].bytes.start));
         self.text(at).ends_with(':')
             && next_include.is_some_and(|place| *place < next_text)
-            && self.sentences(at).len() == 1
+            && matches!(&self.sentences(at)[..], [only] if !only.orders_code())
     }
 
     pub fn sentences(&self, block: usize) -> Vec<Sentence> {

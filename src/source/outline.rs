@@ -117,6 +117,11 @@ impl Statement {
         self.tokens().any(|token| token == name)
     }
 
+    /// Whether nothing after it in its block runs.
+    pub fn leaves(&self) -> bool {
+        matches!(self.tokens().next(), Some("return" | "raise" | "throw" | "continue" | "break"))
+    }
+
     pub(super) fn sorted_tokens(&self) -> Vec<u64> {
         let mut tokens: Vec<u64> = self.tokens().map(hash).collect();
         tokens.sort_unstable();

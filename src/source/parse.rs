@@ -294,8 +294,8 @@ impl Walker<'_> {
                 self.end_statement();
             }
             Shape::Plain | Shape::Tuple if node.child_count() > 0 => {
-                if kind.defines == Defines::Function && self.open.is_none() {
-                    self.pending.role = Role::Header;
+                if kind.defines == Defines::Function {
+                    self.start_header();
                 }
                 self.mix(if kind.shape == Shape::Tuple { 1 } else { kind.hash });
                 self.children(cursor);
@@ -310,6 +310,15 @@ impl Walker<'_> {
                 "(" | ")" | "," | ";" => self.extend_over(node),
                 token => self.token(token, node),
             },
+        }
+    }
+
+    /// A function that is a value in some statement has no header of its own.
+    fn start_header(&mut self) {
+        match &mut self.open {
+            None => self.pending.role = Role::Header,
+            Some(open) if open.tokens().all(|token| matches!(token, "export" | "default")) => open.role = Role::Header,
+            Some(_) => {}
         }
     }
 

@@ -17,7 +17,10 @@ const TITLE_WORDS: usize = 4;
 const LONG_PASSAGE_WORDS: usize = 45;
 const LONG_SENTENCE_WORDS: usize = 20;
 /// A sentence that starts with one of these is about what the one before it is about.
-const PRONOUNS: [&str; 3] = ["It", "Its", "This"];
+const PRONOUNS: [&str; 5] = ["It", "Its", "This", "They", "These"];
+/// In several languages, how the words start that say that a name comes next.
+const BEFORE_A_NAME: [&str; 10] =
+    ["functi", "funci", "funç", "funkt", "fonct", "функци", "method", "métod", "méthod", "метод"];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PromptEdit {
@@ -122,9 +125,35 @@ fn unshared(old: &[u64], new: &[u64]) -> [Vec<usize>; 2] {
     positions
 }
 
-/// The names in a sentence. One that it starts with counts too, as in "divide rounds down".
-fn names_in(sentence: &Sentence) -> impl Iterator<Item = &Word> {
-    sentence.words.iter().enumerate().filter(|(at, word)| word.is_name() || *at == 0).map(|(_, word)| word)
+/// The names in a sentence. One that it starts with counts too, as in "divide rounds down" and "The function divide".
+fn names_in(sentence: &Sentence) -> Vec<Word> {
+    let mut names = Vec::new();
+    for (at, word) in sentence.words.iter().enumerate() {
+        let announces = |before: &Word| BEFORE_A_NAME.iter().any(|start| before.text.to_lowercase().starts_with(start));
+        if word.is_name() || at == 0 || at <= 2 && announces(&sentence.words[at - 1]) {
+            // Korean joins its particles to a name.
+            let without_particle = word.text.trim_end_matches(|letter| ('가'..='힣').contains(&letter));
+            let text = if without_particle.is_empty() { &word.text } else { without_particle };
+            names.push(Word { text: text.to_owned(), ..word.clone() });
+        }
+    }
+    names
+}
+
+/// The words of a title, and the names that they spell, as "Retry delay" does `retryDelay` and `retry_delay`.
+fn names_in_title(title: &[Word]) -> Vec<Word> {
+    let lower: Vec<String> = title.iter().map(|word| word.text.to_lowercase()).collect();
+    let capitalised = |word: &String| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+    };
+    let rest: String = lower.iter().skip(1).map(capitalised).collect();
+    let spellings = lower
+        .first()
+        .filter(|_| title.len() > 1)
+        .into_iter()
+        .flat_map(|first| [lower.join("_"), format!("{first}{rest}"), format!("{}{rest}", capitalised(first))]);
+    title.iter().cloned().chain(spellings.map(|text| Word { text, is_quoted: false, is_call: false })).collect()
 }
 
 /// The names in the blocks that hold this one, up to the first that names a function.
@@ -142,7 +171,8 @@ fn inherited_subjects(document: &Document, block: usize) -> Vec<Word> {
             continue;
         }
         if let Some(first) = sentences.first() {
-            subjects.extend(if is_title { first.words.clone() } else { names_in(first).cloned().collect() });
+            subjects.extend(names_in(first));
+            subjects.extend(if is_title { names_in_title(&first.words) } else { Vec::new() });
         }
         if subjects.iter().any(|subject| subject.is_call) {
             break;
@@ -166,7 +196,7 @@ fn read(document: &Document, block: usize) -> Vec<Found> {
     let sentences = document.sentences(block);
     let is_title = |title: &Sentence| title.words.len() <= TITLE_WORDS && !title.words.iter().any(Word::is_name);
     let is_instruction = document.text(block).ends_with('.');
-    if style == Style::Tag
+    if style == Style::Tag && !document.text(block).contains('=')
         || document.only_leads_to_an_include(block)
         || style == Style::Heading && !is_instruction && sentences.len() == 1 && is_title(&sentences[0])
     {
@@ -181,7 +211,7 @@ fn read(document: &Document, block: usize) -> Vec<Found> {
     let runs_on: Vec<bool> = sentences.iter().map(|sentence| sentence.runs_on).collect();
     let (mut found, mut lead) = (Vec::new(), Vec::new());
     for (at, sentence) in sentences.into_iter().enumerate() {
-        let mut subjects: Vec<Word> = names_in(&sentence).cloned().collect();
+        let mut subjects: Vec<Word> = names_in(&sentence);
         // An item is about one thing. In a paragraph, a new line may start on another.
         let refers_back = PRONOUNS.contains(&sentence.words[0].text.as_str());
         let stands_alone = style == Style::Paragraph && !sentence.runs_on && !refers_back;
@@ -283,7 +313,8 @@ fn reworded(old: &Sentence, new: PromptEdit) -> Option<PromptEdit> {
     })
 }
 
-/// The blocks of the new version that both versions have, but in another numbered order or under another function.
+/// The blocks of the new version that both versions have, but in another numbered order, under another function, or
+/// under a title that says the opposite.
 fn moved_blocks(documents: &[Document; 2], keys: &[Vec<u64>; 2]) -> Vec<usize> {
     let [old, new] = keys.each_ref().map(|keys| {
         let mut positions: FxHashMap<u64, Option<usize>> = FxHashMap::default();
@@ -313,11 +344,19 @@ fn moved_blocks(documents: &[Document; 2], keys: &[Vec<u64>; 2]) -> Vec<usize> {
         let is_another = |(from, to): (u64, u64)| from != to && new.contains_key(&from) && old.contains_key(&to);
         let changes_function =
             has_other_holder && function_of(0, *before).zip(function_of(1, now)).is_some_and(is_another);
-        if is_out_of_order || changes_function {
+        let changes_sign =
+            has_other_holder && is_under_a_negative(&documents[0], *before) != is_under_a_negative(&documents[1], now);
+        if is_out_of_order || changes_function || changes_sign {
             moved.push(now);
         }
     }
     moved
+}
+
+fn is_under_a_negative(document: &Document, block: usize) -> bool {
+    document.holders(block).any(|holder| {
+        matches!(&document.sentences(holder)[..], [title] if title.words.len() <= TITLE_WORDS && title.is_negative())
+    })
 }
 
 /// The entries of the interface block that differ.

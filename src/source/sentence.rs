@@ -24,6 +24,25 @@ pub struct Sentence {
     pub runs_on: bool,
 }
 
+impl Sentence {
+    /// Whether it plainly demands something of a name from code, as in "Add `tax()`" and "`rate` must round".
+    pub fn orders_code(&self) -> bool {
+        let starts_an_order = matches!(self.words[0].key(), "Add" | "Define" | "Implement" | "Write" | "Create");
+        let has_a_duty =
+            self.words[0].is_name() && self.words.iter().any(|word| matches!(word.key(), "must" | "should"));
+        has_a_duty || starts_an_order && self.words.iter().any(Word::is_name)
+    }
+
+    /// Whether it is a title such as "Do not" or "Out of scope".
+    pub fn is_negative(&self) -> bool {
+        let is_negative = |word: &Word| {
+            let word = word.key().to_lowercase();
+            matches!(&*word, "not" | "never" | "avoid" | "don't" | "dont" | "non" | "out" | "forbidden")
+        };
+        self.words.iter().any(is_negative)
+    }
+}
+
 impl Word {
     /// What is compared. Underscores around a word may be emphasis.
     pub fn key(&self) -> &str {
@@ -76,7 +95,13 @@ pub(super) fn differ_in_spelling(old: &[Word], new: &[Word], sentence: &[Word]) 
     let is_plain =
         |word: &Word| !word.is_name() && word.text.chars().all(|letter| letter.is_alphabetic() || letter == '-');
     let letters = |words: &[Word]| words.iter().map(|word| word.text.trim_matches('-')).collect::<String>();
+    let spelled_out = |words: &[Word]| {
+        letters(words).to_lowercase().replace('’', "'").replace("can't", "cannot").replace("n't", "not")
+    };
     match (old, new) {
+        _ if old.iter().chain(new).any(|word| word.text.ends_with("'t") || word.text.ends_with("’t")) => {
+            spelled_out(old) == spelled_out(new)
+        }
         ([extra], []) => is_plain(extra) && sentence.windows(2).any(|pair| pair[0] == *extra && pair[1] == *extra),
         _ if old.len() == new.len() => old.iter().zip(new).all(|(old, new)| old.is_misspelling_of(new)),
         _ => old.iter().chain(new).all(is_plain) && !letters(old).is_empty() && letters(old) == letters(new),

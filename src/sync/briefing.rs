@@ -54,6 +54,12 @@ pub fn notes(edits: &[Arc<HandEdit>], versions: &Versions<'_>, problems: &[Probl
             Problem::BreaksSignature(symbol) => {
                 writeln!(notes, "- It changed the parameters of {symbol}, which nothing asks for.")
             }
+            Problem::Misfit(name) => {
+                writeln!(
+                    notes,
+                    "- It changed the name, visibility, parameters or uses of {name}, on which other code relies."
+                )
+            }
             Problem::Refused => {
                 writeln!(notes, "- It was cut off, did not parse, or lacked something that is declared.")
             }

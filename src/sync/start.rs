@@ -5,12 +5,13 @@ use super::backups;
 use super::journal::{Journal, State, version_on_disk};
 use super::pdd::{Call, Slot};
 use super::project_run::Runner;
-use crate::engine::{Assessment, Comparison};
+use crate::engine::{Assessment, Comparison, Versions};
 use crate::error::Result;
 use crate::git::Repo;
+use crate::judge::{self, Ask, Work};
 use crate::project::{Unit, fingerprint, language};
 use crate::source::Text;
-use crate::verdict::plan::Status;
+use crate::verdict::plan::{Operation, Status};
 
 /// Whether a journal is a stopped sync of the prompt and code as they are now.
 /// If the user has edited them since, the ledger still knows every hand edit, so a fresh start is safe.
@@ -49,6 +50,21 @@ fn left_over<'j>(repo: &Repo, unit: &Unit, stopped: Option<&'j Journal>) -> &'j 
     stopped.filter(is_built_on).map_or(&[], |journal| &journal.steps)
 }
 
+/// The plan's operations. In a co-edit, a request that shares no word with the changes may be waiting beside a fix.
+fn operations(repo: &Repo, assessment: &Assessment) -> Result<Vec<Operation>> {
+    let mut operations = assessment.verdict.operations.clone();
+    if assessment.verdict.status == Status::CoEdited {
+        let (versions, [prompt, code]) = (Versions::new(repo), assessment.versions);
+        let difference = versions.difference(code.0, code.1, &assessment.unit.code.path)?;
+        let works: Vec<Work> = difference.changes.iter().map(Work::of).collect();
+        let is_unproven = |ask: &Ask| !ask.is_prose() && !works.iter().any(|work| judge::share_a_word(ask, work));
+        if !works.is_empty() && versions.asks(prompt.0, prompt.1)?.iter().any(is_unproven) {
+            operations.push(Operation::Generate);
+        }
+    }
+    Ok(operations)
+}
+
 pub fn new_journal(comparison: &Comparison<'_>, assessment: &Assessment, stopped: Option<&Journal>) -> Result<Journal> {
     let (repo, unit, holdings) = (comparison.repo, &assessment.unit, holdings(comparison, &assessment.unit)?);
     let last = backups::journals(repo, &unit.prompt).flatten().find(|last| last.state != State::Restored);
@@ -64,7 +80,7 @@ pub fn new_journal(comparison: &Comparison<'_>, assessment: &Assessment, stopped
         }
     }
     journal.began_at = comparison.base.commit.id.committed().map(|commit| commit.to_string());
-    journal.steps = agenda::steps(&assessment.verdict.operations, &holdings, left_over(repo, unit, stopped));
+    journal.steps = agenda::steps(&operations(repo, assessment)?, &holdings, left_over(repo, unit, stopped));
     journal.example_is_generated = holdings.has_example && holdings.may_write_example;
     Ok(journal)
 }
@@ -76,7 +92,11 @@ pub fn preview(comparison: &Comparison<'_>, assessment: &Assessment) -> Result<(
     let steps = match &stopped {
         Some(stopped) if can_resume(repo, unit, stopped) => stopped.steps.clone(),
         _ if verdict.status == Status::InSync || verdict.needs_a_person() => Vec::new(),
-        _ => agenda::steps(&verdict.operations, &holdings(comparison, unit)?, left_over(repo, unit, stopped.as_ref())),
+        _ => agenda::steps(
+            &operations(repo, assessment)?,
+            &holdings(comparison, unit)?,
+            left_over(repo, unit, stopped.as_ref()),
+        ),
     };
     let (runner, tests) = (Runner::new(&repo.root, &comparison.settings, unit), unit.tests().collect::<Vec<_>>());
     let test = unit.tests().find(|test| repo.root.join(test).is_file());

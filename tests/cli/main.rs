@@ -32,6 +32,7 @@ mod support;
 mod sync;
 mod sync_cases;
 mod sync_crashes;
+mod sync_fit;
 mod sync_sequels;
 mod sync_statements;
 mod sync_with_pdd;

@@ -359,3 +359,14 @@ fn a_cached_layout_follows_an_edit_to_the_architecture() {
         "lib/other.py"
     );
 }
+
+#[test]
+fn code_may_go_by_the_name_of_its_folder() {
+    for (language, file) in
+        [("typescript", "index.ts"), ("rust", "mod.rs"), ("python", "__init__.py"), ("go", "main.go")]
+    {
+        let project = with_files(&format!("prompts/cart_{language}.prompt src/cart/{file} src/user/{file}"));
+        project.commit("Add");
+        assert_eq!(project.each("/paths/code", "--all"), format!("src/cart/{file}"));
+    }
+}

@@ -4,7 +4,7 @@ use crate::support::Project;
 use crate::support::calc::*;
 
 /// Commits `first`, then `fixed`, asks for something, and has a model that knows no fix answer.
-fn prepared([first, fixed, answer]: [&str; 3], request: &str) -> Project {
+pub fn prepared([first, fixed, answer]: [&str; 3], request: &str) -> Project {
     let project = Project::repository();
     project.write_calc().write(PROMPT, "- `work` does the job.\n- `CODES` lists the codes.\n").write(CODE, first);
     project.commit("Add");
@@ -15,30 +15,30 @@ fn prepared([first, fixed, answer]: [&str; 3], request: &str) -> Project {
 }
 
 #[track_caller]
-fn merges(versions: [&str; 3], request: &str, expected: &str) {
+pub fn merges(versions: [&str; 3], request: &str, expected: &str) {
     let project = prepared(versions, request);
     project.syncs("calc");
     assert_eq!(project.read(CODE), expected);
 }
 
 #[track_caller]
-fn stops(versions: [&str; 3], request: &str) {
+pub fn stops(versions: [&str; 3], request: &str) {
     let project = prepared(versions, request);
     project.run("sync calc").exits(1).says("rewrites a hand edit");
     assert_eq!(project.read(CODE), versions[1]);
 }
 
-fn work(body: &str) -> String {
+pub fn work(body: &str) -> String {
     body.lines().fold("def work(job):\n".to_owned(), |code, line| format!("{code}    {line}\n"))
 }
 
 #[track_caller]
-fn merges_bodies(bodies: [&str; 3], request: &str, expected: &str) {
+pub fn merges_bodies(bodies: [&str; 3], request: &str, expected: &str) {
     merges(bodies.map(work).each_ref().map(String::as_str), request, &work(expected));
 }
 
 #[track_caller]
-fn stops_on_bodies(bodies: [&str; 3], request: &str) {
+pub fn stops_on_bodies(bodies: [&str; 3], request: &str) {
     stops(bodies.map(work).each_ref().map(String::as_str), request);
 }
 
@@ -128,15 +128,6 @@ fn what_cannot_be_combined_stops_the_sync() {
 }
 
 #[test]
-fn a_fix_is_not_put_back_onto_a_field_that_the_model_renamed() {
-    let first = "class Store:\n    def __init__(self):\n        self.data = {}\n\n    def get(self, key):\n        return self.data[key]\n";
-    let fixed =
-        first.replace("        return", "        if key not in self.data:\n            return None\n        return");
-    let answer = first.replace("self.data", "self._items") + "\n    def clear(self):\n        self._items = {}\n";
-    stops([first, &fixed, &answer], "`Store` has a `clear` method.");
-}
-
-#[test]
 fn a_request_that_shares_one_word_with_a_fix_is_still_generated() {
     let (first, fixed) = ("reply = get(job)\nreturn reply", "reply = get(job)\nreply.raise_for_status()\nreturn reply");
     let bodies = [first, fixed, "reply = get(job)\nreturn reply['rows']"];
@@ -175,4 +166,45 @@ fn statements_that_the_model_only_moves_keep_their_bytes_and_comments() {
     let answer = format!("{rest}def name(row):\n    return row['name']\nlog(name(job))\nclose(job)");
     let expected = format!("{rest}{own}log(name(job))\nclose(job)");
     merges_bodies([&first, &fixed, &answer], "`work` logs the name of the job.", &expected);
+}
+
+#[test]
+fn a_request_about_one_number_does_not_give_up_what_a_fix_put_around_it() {
+    let bodies = ["return 100 * job.tries", "return min(100 * job.tries, 5000)", "return 200 * job.tries"];
+    let project = prepared(bodies.map(work).each_ref().map(String::as_str), "`work` takes 100 ms for each try.");
+    project.run("accept calc --reason described").exits(0);
+    project.replace(PROMPT, "100", "200").run("sync calc").omits("retired");
+    assert!(project.read(CODE).contains("5000)"), "{}", project.read(CODE));
+}
+
+#[test]
+fn a_request_that_forbids_what_a_fix_does_retires_it() {
+    let (first, fixed) = ("return sum(job)", "if not job:\n    return 0\nreturn sum(job)");
+    let raising = fixed.replace("return 0", "raise ValueError");
+    for (request, answer) in [
+        ("`work` must not return 0 for an empty job.", first),
+        ("`work` returns None, not 0, for an empty job.", &fixed.replace('0', "None")),
+        ("`work` raises ValueError for an empty job.", &raising),
+        ("Remove the emptiness check from `work`.", first),
+    ] {
+        merges_bodies([first, fixed, answer], request, answer);
+    }
+}
+
+#[test]
+fn a_denial_that_describes_a_fix_does_not_retire_it() {
+    let (first, fixed) = ("return int(job)", "try:\n    return int(job)\nexcept ValueError:\n    return 0");
+    let project =
+        prepared([first, fixed, first].map(work).each_ref().map(String::as_str), "`work` must not raise ValueError.");
+    project.run("sync calc").omits("retired");
+    assert_eq!(project.read(CODE), work(fixed));
+}
+
+#[test]
+fn a_request_beside_an_uncommitted_fix_to_its_function_is_generated() {
+    let [first, answer] = ["return job.name", "return job.name.replace(' ', '-')"].map(work);
+    let guard = "    if not job:\n        return ''\n    return job";
+    let project = prepared([&first, &format!("{first}\n"), &answer], "`work` has dashes for spaces.");
+    project.replace(CODE, "    return job", guard).syncs("calc");
+    assert_eq!(project.read(CODE).trim_end(), answer.replace("    return job", guard).trim_end());
 }

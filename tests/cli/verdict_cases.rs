@@ -312,3 +312,81 @@ fn a_request_about_every_function_concerns_each() {
         .write(CODE, CODE_TEXT.replace("(a, b)", "(a: int, b: int)"));
     project.commits_as("co_edited");
 }
+
+fn with_prompt(prompt: &str, code: &str) -> Project {
+    let project = Project::repository();
+    project.write_calc().write(PROMPT, prompt).write(CODE, code).commit("Add");
+    project
+}
+
+const NAMES: &str = "def count(rows):\n    return len(rows)\n\n\ndef user_names(rows):\n    return list(rows)\n";
+
+#[test]
+fn a_request_has_its_place_however_the_prompt_names_the_function() {
+    let plain = NAMES.replace("user_names", "names");
+    for (lead, code) in [
+        ("- The function names gives them.\n  ", &*plain),
+        ("- names는 이름을 반환한다.\n  - ", &plain),
+        ("<function name=\"names\">\n", &plain),
+        ("**names**\n\n", &plain),
+        ("## User names\n", NAMES),
+    ] {
+        let project = with_prompt(&format!("Write a module.\n\n{lead}Gives all.\n"), code);
+        project.replace(PROMPT, "Gives all.", "Gives all. From A to Z.").replace(CODE, "list(", "sorted(");
+        project.commits_as("co_edited");
+    }
+}
+
+#[test]
+fn a_bullet_that_comes_under_the_opposite_title_is_a_request() {
+    let prompt = "## Do\n- Cache results.\n- Log.\n\n## Avoid\n- Globals.\n";
+    with_prompt(prompt, NAMES).replace(PROMPT, "## Do", "## Do not").commits_as("prompt_ahead");
+    with_prompt(prompt, NAMES).replace(PROMPT, "- Log.\n", "").append(PROMPT, "- Log.\n").commits_as("prompt_ahead");
+    with_prompt(prompt, NAMES).replace(PROMPT, "## Avoid", "## Never use").commits_as("in_sync");
+    with_prompt("Do not log.\n", NAMES).replace(PROMPT, "Do not", "Don't").commits_as("in_sync");
+}
+
+#[test]
+fn an_order_that_leads_up_to_an_include_is_a_request() {
+    let project = Project::calc();
+    project.write("docs/tax.md", "A fifth.\n").commit("Rules");
+    project.append(PROMPT, "\nAdd `tax(amount)` by these rules:\n<include>docs/tax.md</include>\n");
+    project.commits_as("prompt_ahead");
+}
+
+#[test]
+fn a_new_number_is_not_met_by_another_change_to_its_function() {
+    for (before, after) in [(">", ">="), ("15", "16")] {
+        let project = with_prompt("`fee` is 15 for heavy ones.\n", "def fee(kg):\n    return 15 if kg > 20 else 5\n");
+        project.replace(PROMPT, "15", "18").replace(CODE, before, after).commits_as("diverged");
+    }
+}
+
+#[test]
+fn a_new_function_does_not_excuse_a_fix_to_one_that_it_mentions() {
+    let project = with_prompt("- `count(rows)` counts.\n", NAMES);
+    project.append(PROMPT, "- `half(rows)` is half of `count`.\n").replace(CODE, "len(rows)", "len(set(rows))");
+    project.append(CODE, "\n\ndef half(rows):\n    return count(rows) / 2\n").commits_as("code_ahead");
+}
+
+#[test]
+fn a_sentence_that_forbids_a_fix_does_not_record_it() {
+    let project = with_prompt("- `user_names(rows)` lists them.\n", NAMES);
+    project.replace(CODE, "list(rows)", "[row.strip() for row in rows]").commit("Fix");
+    project.replace(PROMPT, "them.", "them. Do not strip the rows.").commits_as("diverged");
+}
+
+#[test]
+fn a_request_for_a_statement_does_not_excuse_wiping_out_the_fix_in_it() {
+    let project = with_prompt("- `wait(n)` is 100 for each try.\n", "def wait(n):\n    return 100 * n\n");
+    project.replace(CODE, "100 * n", "min(100 * n, 5000)").commit("Fix");
+    project.replace(PROMPT, "100", "200").replace(CODE, "min(100 * n, 5000)", "200 * n").commits_as("overwritten");
+}
+
+#[test]
+fn a_request_about_a_class_is_met_by_the_same_change_to_its_methods() {
+    let code = "class Store:\n    def get(self):\n        return self.a\n\n    def pop(self):\n        return self.b\n";
+    let project = with_prompt("Write the class Store.\n", code);
+    project.append(PROMPT, "\nThe store is safe for concurrent use.\n");
+    project.write(CODE, code.replace("    def ", "    @locked\n    def ")).commits_as("co_edited");
+}

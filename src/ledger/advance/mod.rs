@@ -218,7 +218,8 @@ impl<'a> Advance<'a> {
         let mut positions = FxHashMap::default();
         let still_standing: FxHashSet<_> = left.iter().map(|edit| edit.identity()).collect();
         for drop in dropped.iter().filter(|drop| drop.edit.fate.is_listed()) {
-            let is_sure = losses.is_surely_lost(drop, self.matching.is_explained[drop.change]);
+            let met: Vec<&Ask> = self.matching.meets[drop.change].iter().map(|ask| asks[*ask]).collect();
+            let is_sure = losses.is_surely_lost(drop, self.matching.is_explained[drop.change].then_some(&met));
             let fate = if step.moved_out.contains(&drop.edit.symbol) {
                 Fate::Retired(Retirement::Moved)
             } else if is_deliberate && step.arrival.is_none() {

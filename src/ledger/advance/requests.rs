@@ -57,7 +57,13 @@ impl Advance<'_> {
             let may_record = self.ledger.open_edits().any(|edit| {
                 edit.commit != step.commit && judge::may_record(ask, &edit.symbol, &edit.work, step.source)
             });
-            let certainty = if may_record { Certainty::Doubtful } else { weighing.is_request.min(most) };
+            let forbids_an_edit =
+                self.ledger.open_edits().any(|edit| ask.concerns(&edit.symbol) && ask.denies(&edit.work));
+            let certainty = match () {
+                () if forbids_an_edit => Certainty::Likely.min(most),
+                () if may_record => Certainty::Doubtful,
+                () => weighing.is_request.min(most),
+            };
             earlier.push(Arc::new(Request { commit: step.commit, ask: ask.clone(), certainty }));
         }
         // The sentences around those that were met or recorded are explanation, unless they surely ask for more.

@@ -4,9 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choices::{Choice, Choices, Outcome, Wishes};
 use super::compose::{Composed, Composer, forms_of, top_level};
-use super::needs::{Names, needed_by, users_of_lost_fields};
+use super::fit::Fit;
+use super::needs::{Names, needed_by};
 use super::sheet::Sheet;
 use super::statements::ANY_FORM;
+use super::truncation::{cut_off_at, syntax_error};
 use crate::judge;
 use crate::source::interface::Gap;
 use crate::source::{Change, Code, Extent, Kind, Outline};
@@ -34,6 +36,8 @@ pub enum Problem {
     Refused,
     /// A hand edit and the model's change are in the same statements of this symbol.
     Clash(String),
+    /// The model renamed, hid or bypassed this name, or changed how it is called, and the user's code relies on it.
+    Misfit(String),
 }
 
 impl Merged {
@@ -42,14 +46,8 @@ impl Merged {
     }
 }
 
-/// The first syntax error of `code`, unless the grammar stumbles as often over the user's own file.
-fn syntax_error(code: &Code, user: &Code) -> Option<u32> {
-    let errors = &code.outline().errors;
-    code.unreadable_from().or(errors.last().copied().filter(|_| errors.len() > user.outline().errors.len()))
-}
-
 pub fn merge(user: &Code, answer: &Code, wishes: Wishes<'_>) -> Merged {
-    if let Some(line) = syntax_error(answer, user) {
+    if let Some(line) = syntax_error(answer, user).or_else(|| cut_off_at(answer, user)) {
         return unusable(user, line);
     }
     let changes = Change::all(user.outline(), answer.outline());
@@ -72,9 +70,14 @@ pub fn merge(user: &Code, answer: &Code, wishes: Wishes<'_>) -> Merged {
             merged.problems.push(Problem::Clash(drop.edit.symbol.clone()));
         }
     }
-    merged
-        .problems
-        .extend(users_of_lost_fields(merged.code.outline(), answer.outline(), &taken).into_iter().map(Problem::Clash));
+    let echoed = crate::ledger::echoed_removals(wishes.edits, &taken, &merged.code, wishes.asks);
+    merged.problems.extend(echoed.into_iter().map(Problem::Clash));
+    let put_back = choices.outcomes.iter().filter(|(_, outcome)| *outcome == Outcome::PutBack);
+    let put_back: Vec<&str> =
+        put_back.map(|(symbol, _)| symbol.as_str()).filter(|symbol| !symbol.starts_with("import ")).collect();
+    let (user, answer, result) = (user.outline(), answer.outline(), merged.code.outline());
+    let misfits = Fit { user, answer, result, taken: &taken, asks: wishes.asks }.misfits(&put_back);
+    merged.problems.extend(misfits.into_iter().map(|name| Problem::Misfit(name.to_owned())));
     merged.problems.dedup();
     // An import or helper that the model dropped comes back with the fix that needs it.
     let changed: FxHashSet<&String> = taken.iter().map(|change| &change.old_symbol).collect();

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::needs::Names;
 use super::protection::Protection;
 use super::signature::{Damage, unasked_damage};
 use crate::judge::{self, Ask, Matching};
 use crate::ledger::{self, Drop, Fate, Guard, HandEdit, How};
-use crate::source::{self, Change, Code, Extent, Kind, Manner, Part, Role};
+use crate::source::{self, Change, Code, Extent, Kind, Manner, Part, Role, Statement};
 
 /// What the user has asked for, and what they have written.
 #[derive(Clone, Copy)]
@@ -92,6 +93,7 @@ impl Choices {
             wishes.is_open_ended || is_any_unmet && has_more
         };
 
+        let bypassed = bypassed_fixes(changes, &dropped, answer);
         let mut choices = Self::default();
         for (at, change) in changes.iter().enumerate() {
             // What a co-edit added has something in its place once the symbol is reworked to meet long prose.
@@ -115,9 +117,13 @@ impl Choices {
                 old_parts.get(&*change.old_symbol).zip(new_parts.get(&*change.symbol)).filter(|_| change.is_public);
             let damage = parts.and_then(|(old, new)| unasked_damage(old, new, wishes.asks, &unasked, is_concerned));
             // The statements of a module or a class have nothing to do with each other.
-            let is_one_piece = !matches!(change.kind, Kind::Rest | Kind::Class | Kind::Import);
+            let is_group = new_parts.get(&*change.symbol).is_some_and(|part| !part.other_names.is_empty());
+            let is_one_piece = !matches!(change.kind, Kind::Rest | Kind::Class | Kind::Import) && !is_group;
+            let bypasses_a_fix = change.kind == Kind::Function
+                && change.extent == Extent::Edited
+                && change.removed().flat_map(Statement::tokens).any(|token| bypassed.contains(token));
 
-            let choice = if is_missing && !may_go || is_anothers {
+            let choice = if is_missing && !may_go || is_anothers || bypasses_a_fix && !is_concerned {
                 Choice::Users
             } else if damage.is_some() && !is_concerned || damage == Some(Damage::Parameters) {
                 choices.broken.extend(is_concerned.then(|| change.symbol.clone()));
@@ -202,6 +208,21 @@ impl Choices {
             note(if drop.is_asked_for { Outcome::Retired } else { Outcome::Reworked });
         }
     }
+}
+
+/// The names of the symbols whose fix the answer drops, and that it no longer uses.
+fn bypassed_fixes<'a>(changes: &'a [Change], dropped: &[Vec<Drop<'_>>], answer: &Code) -> FxHashSet<&'a str> {
+    let mut names = FxHashSet::default();
+    for (change, drops) in changes.iter().zip(dropped).filter(|(change, _)| change.kind != Kind::Import) {
+        if drops.iter().any(|drop| drop.edit.fate.is_listed() && !drop.is_allowed()) {
+            names.insert(source::leaf_of(&change.old_symbol));
+        }
+    }
+    if !names.is_empty() {
+        let used = Names::of(answer.outline()).used;
+        names.retain(|name| !used.contains(name));
+    }
+    names
 }
 
 /// The words of a part's comments and docstrings.

@@ -6,6 +6,7 @@ mod answer;
 mod blend;
 mod choices;
 mod compose;
+mod fit;
 mod interference;
 mod needs;
 mod protection;
@@ -15,6 +16,7 @@ mod signature;
 mod statements;
 #[cfg(test)]
 mod tests;
+mod truncation;
 
 pub use answer::{Merged, Problem, add_to, merge};
 pub use choices::{Outcome, Wishes};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::source::{Change, Kind, Outline, Part, Role, Statement};
+use crate::source::{Kind, Outline, Part, Role, Statement};
 
 fn is_name(token: &str) -> bool {
     token.starts_with(|first: char| first.is_alphabetic() || first == '_' || first == '$')
@@ -55,20 +55,9 @@ pub fn needed_by(part: &Part) -> FxHashSet<&str> {
 }
 
 /// The members of its own object that a statement has, as in `self.total`.
-fn own_members(statement: &Statement) -> Vec<&str> {
+pub fn own_members(statement: &Statement) -> Vec<&str> {
     let tokens: Vec<&str> = statement.tokens().collect();
     tokens.windows(3).filter(|three| matches!(three, ["self" | "this", ".", _])).map(|three| three[2]).collect()
-}
-
-/// The symbols that still use a field which the model has renamed or given up in the statements that were taken.
-pub fn users_of_lost_fields(result: &Outline, answer: &Outline, taken: &[Change]) -> Vec<String> {
-    let mut lost: FxHashSet<&str> = taken.iter().flat_map(Change::removed).flat_map(own_members).collect();
-    let methods = result.parts.iter().filter(|part| part.kind == Kind::Function).flat_map(Part::names);
-    for name in answer.parts.iter().flat_map(Part::code).flat_map(own_members).chain(methods) {
-        lost.remove(name);
-    }
-    let uses_one = |part: &&Part| part.code().flat_map(own_members).any(|name| lost.contains(name));
-    result.parts.iter().filter(uses_one).map(|part| part.symbol.clone()).collect()
 }
 
 pub struct Names<'a> {

@@ -8,7 +8,7 @@ use crate::source::{Parameter, Part, Role};
 pub enum Damage {
     /// A caller would have to pass other arguments.
     Parameters,
-    /// Only types or defaults differ, so the model's body fits under the user's signature.
+    /// Only types, defaults or visibility differ, so the model's body fits under the user's signature.
     Details,
 }
 
@@ -28,7 +28,8 @@ pub fn unasked_damage(
     let find = |list: &'_ [Parameter], name: &str| list.iter().position(|parameter| parameter.name == name);
     let is_renaming_asked_for =
         after.iter().any(|parameter| find(before, &parameter.name).is_none() && is_asked_for(&parameter.name));
-    let mut damage = None;
+    let is_hidden = !new.is_public && !asks.iter().any(|ask| ask.is_about_visibility());
+    let mut damage = is_hidden.then_some(Damage::Details);
     let mut last_position = None;
     let is_in_signature =
         |drop: &&&Drop<'_>| drop.pairs.iter().flat_map(|(_, pair)| &pair.old).any(|old| old.role == Role::Header);

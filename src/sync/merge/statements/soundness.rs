@@ -15,8 +15,30 @@ impl Merge<'_> {
             self.unreachable(items),
             self.stale_returns(items),
             self.twice_keyed(items),
+            self.unread_assignments(items),
         ]
         .concat()
+    }
+
+    /// Each assignment that is put back where nothing reads it any more, with the model's statements around it.
+    fn unread_assignments(&self, items: &[Item]) -> Vec<usize> {
+        // The last position at which a name is read, in the user's version and in the result.
+        let (mut was_read, mut is_read) = (FxHashMap::default(), FxHashMap::default());
+        for (at, item) in items.iter().enumerate() {
+            was_read.extend(self.versions(item).0.into_iter().flat_map(names_used).map(|name| (name, at)));
+            let kept = self.chosen(item).filter(|_| !is_left_out(item));
+            is_read.extend(kept.into_iter().flat_map(names_used).map(|name| (name, at)));
+        }
+        let mut found = Vec::new();
+        for (at, item) in items.iter().enumerate().filter(|(_, item)| item.side == Side::User) {
+            let assignment = self.versions(item).0.filter(|users| users.role == Role::Code && users.mentions("="));
+            for name in assignment.into_iter().flat_map(names_bound) {
+                if is_read.get(name).is_none_or(|last| *last <= at) {
+                    found.extend(was_read.get(name).filter(|last| **last > at).into_iter().flat_map(|last| at..=*last));
+                }
+            }
+        }
+        found
     }
 
     /// The entries of one literal that the user and the model added for the same key.
@@ -44,8 +66,7 @@ impl Merge<'_> {
         let mut found = Vec::new();
         for pair in kept.windows(2) {
             let (first, second) = (items[pair[0]], items[pair[1]]);
-            let first_word = self.chosen(&first).and_then(|statement| statement.tokens().next());
-            let leaves = matches!(first_word, Some("return" | "raise" | "throw" | "continue" | "break"));
+            let leaves = self.chosen(&first).is_some_and(Statement::leaves);
             let is_code = self.chosen(&second).is_some_and(|next| next.role == Role::Code);
             let is_mixed = [first.side, second.side].contains(&Side::User) && first.side != second.side;
             let were_neighbours = first.user.is_some_and(|at| second.user == Some(at + 1));

@@ -1,0 +1,80 @@
+//! What a sentence says that code must not do, and what a statement does.
+//!
+//! "Never divide by zero" describes a guard, so a denial counts only if it names the very thing that is returned,
+//! raised, caught or called.
+
+use super::words::{self, Term};
+use crate::source::diff::hash;
+use crate::source::{Statement, Word};
+
+/// A hash of a verb and a term.
+pub type Deed = u64;
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum Verb {
+    Return,
+    Raise,
+    Catch,
+    Call,
+}
+
+fn verb_of(word: &str) -> Option<Verb> {
+    match word.strip_suffix("ing").or(word.strip_suffix('s')).unwrap_or(word) {
+        "return" => Some(Verb::Return),
+        "raise" | "rais" | "throw" => Some(Verb::Raise),
+        "catch" | "catche" | "except" | "swallow" => Some(Verb::Catch),
+        "call" | "use" | "us" | "take" | "tak" => Some(Verb::Call),
+        _ => None,
+    }
+}
+
+fn deeds(verb: Verb, word: &str) -> impl Iterator<Item = Deed> + use<> {
+    let mut terms = words::terms([word]);
+    // `OSError` is not `ValueError`, although they share a word.
+    if terms.iter().any(|term| words::is_identifier(*term)) {
+        terms.retain(|term| words::is_identifier(*term));
+    }
+    terms.into_iter().map(move |term: Term| hash((verb, term)))
+}
+
+pub fn denied_by(sentence: &[Word]) -> Vec<Deed> {
+    let said: Vec<String> = sentence.iter().map(|word| word.text.to_lowercase()).collect();
+    let mut denied = Vec::new();
+    for at in 0..said.len() {
+        let before = said.get(at.wrapping_sub(1)).map_or("", String::as_str);
+        let is_denial = matches!(
+            (before, said[at].as_str()),
+            (_, "not" | "never" | "don't" | "doesn't") | ("no", "longer") | ("instead", "of") | ("rather", "than")
+        );
+        let Some(next) = said.get(at + 1).filter(|_| is_denial) else { continue };
+        let mut objects = sentence[at + 1..].iter().map(|word| word.text.as_str());
+        let verbs = match verb_of(next) {
+            Some(verb) => objects.next().map(|_| vec![verb]).unwrap_or_default(),
+            // As in "returns None, not 0".
+            None => said[..at].iter().filter_map(|word| verb_of(word)).chain([Verb::Call]).collect(),
+        };
+        if let Some(object) = objects.find(|word| !matches!(*word, "a" | "an" | "the")) {
+            denied.extend(verbs.into_iter().flat_map(|verb| deeds(verb, object)));
+        }
+    }
+    denied
+}
+
+/// What `these` statements do and `others` do not.
+pub fn done_by(these: &[&Statement], others: &[&Statement]) -> Vec<Deed> {
+    let known: Vec<Deed> = others.iter().copied().flat_map(deeds_of).collect();
+    these.iter().copied().flat_map(deeds_of).filter(|deed| !known.contains(deed)).collect()
+}
+
+fn deeds_of(statement: &Statement) -> Vec<Deed> {
+    let tokens: Vec<&str> = statement.tokens().skip_while(|token| *token == "}").collect();
+    let verbs: &[Verb] = match tokens.first().copied().unwrap_or_default() {
+        "if" | "elif" | "else" | "while" | "assert" => &[],
+        "return" => &[Verb::Return, Verb::Call],
+        "raise" | "throw" => &[Verb::Raise],
+        "except" | "catch" => &[Verb::Catch],
+        _ => &[Verb::Call],
+    };
+    let code = || tokens.iter().filter(|token| token.starts_with(char::is_alphanumeric));
+    verbs.iter().flat_map(|verb| code().flat_map(|token| deeds(*verb, token))).collect()
+}
