@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 pub use self::survey::{Sample, Survey, SurveyedEdit};
 use super::assess::assess;
 use super::assessment::{Assessment, Detail, Review, Shortfall};
-use super::comparison::Comparison;
+use super::comparison::{Comparison, View};
 use super::select::{self, Scope, Selection};
 use super::timeline::trailer_names;
 use super::versions::Versions;
@@ -17,6 +17,7 @@ use crate::error::{Cause, Result};
 use crate::id::Id;
 use crate::ledger::Basis;
 use crate::llm::{self, Caller, Case};
+use crate::source::interface;
 use crate::verdict::plan::{Level, Part, Status};
 use crate::verdict::{self, order};
 
@@ -146,6 +147,7 @@ fn warnings(comparison: &Comparison<'_>, units: &[Assessment], scope: Scope<'_>)
             warnings.push(Warning::UnreadableHistory { prompt: one.unit.prompt.clone(), cause: cause.clone() });
         }
     }
+    warnings.extend(units.iter().filter_map(|one| newly_unreadable_interface(comparison, one)));
     let cut = count(&|one| matches!(one.shortfall, Some(Shortfall::Shallow)));
     warnings.extend((cut > 0).then_some(Warning::Shallow { units: cut }));
     if units.iter().any(|one| one.unit.strict && one.verdict.status != Status::InSync) {
@@ -173,6 +175,13 @@ fn warnings(comparison: &Comparison<'_>, units: &[Assessment], scope: Scope<'_>)
     warnings.extend((!old_faults.is_empty()).then_some(Warning::OldFaults(old_faults)));
     warnings.extend(unknown_trailers(comparison));
     warnings
+}
+
+fn newly_unreadable_interface(comparison: &Comparison<'_>, one: &Assessment) -> Option<Warning> {
+    let prompt = one.facts.changed.contains(&Part::Prompt).then_some(&one.unit.prompt)?;
+    let line_in = |view: &View<'_>| interface::unreadable_from(&crate::text::decode(&view.files.read(prompt).ok()??));
+    let line = line_in(&comparison.head).filter(|_| line_in(&comparison.base).is_none())?;
+    Some(Warning::UnreadableInterface { prompt: prompt.clone(), line })
 }
 
 fn unknown_trailers(comparison: &Comparison<'_>) -> Vec<Warning> {

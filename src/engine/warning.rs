@@ -13,6 +13,10 @@ pub enum Warning {
         project: String,
     },
     StrictMode,
+    UnreadableInterface {
+        prompt: String,
+        line: u32,
+    },
     UnreadableHistory {
         prompt: String,
         cause: String,

@@ -16,6 +16,9 @@ pub fn warning(warning: &Warning) -> String {
         Warning::StrictMode => {
             "this project uses pdd's strict mode, whose signed records are not read; history decides".to_owned()
         }
+        Warning::UnreadableInterface { prompt, line } => {
+            format!("{prompt}:{line}: <pdd-interface> is not valid JSON, so the code is not checked against it")
+        }
         Warning::UnreadableHistory { prompt, cause } => {
             format!("{prompt}: judged against the base alone, as part of its history cannot be read: {cause}")
         }

@@ -37,12 +37,25 @@ pub(super) fn block(prompt: &str) -> Option<&str> {
     Some(content.split_once("</pdd-interface>")?.0)
 }
 
-pub fn declared(prompt: &str) -> Vec<Declared> {
-    let Some(block) = block(prompt) else { return Vec::new() };
+fn parsed(block: &str) -> serde_json::Result<Value> {
     // A prompt that is also a template doubles its braces.
     let undoubled = || serde_json::from_str(&block.replace("{{", "{").replace("}}", "}"));
-    let interface: Value = serde_json::from_str(block).or_else(|_| undoubled()).unwrap_or_default();
-    let line = prompt.lines().position(|line| line.contains("<pdd-interface>")).unwrap_or(0) as u32 + 1;
+    serde_json::from_str(block).or_else(|error| undoubled().map_err(|_| error))
+}
+
+fn first_line(prompt: &str) -> u32 {
+    prompt.lines().position(|line| line.contains("<pdd-interface>")).unwrap_or(0) as u32 + 1
+}
+
+/// The line at which the block stops being JSON, if it does.
+pub fn unreadable_from(prompt: &str) -> Option<u32> {
+    let error = parsed(block(prompt)?).err()?;
+    Some(first_line(prompt) + error.line().saturating_sub(1) as u32)
+}
+
+pub fn declared(prompt: &str) -> Vec<Declared> {
+    let Some(block) = block(prompt) else { return Vec::new() };
+    let (interface, line) = (parsed(block).unwrap_or_default(), first_line(prompt));
     let mut found = Vec::new();
     for function in interface["module"]["functions"].as_array().into_iter().flatten() {
         let Some(name) = function["name"].as_str().map(str::trim) else { continue };

@@ -390,3 +390,12 @@ fn a_request_about_a_class_is_met_by_the_same_change_to_its_methods() {
     project.append(PROMPT, "\nThe store is safe for concurrent use.\n");
     project.write(CODE, code.replace("    def ", "    @locked\n    def ")).commits_as("co_edited");
 }
+
+#[test]
+fn the_change_that_makes_an_interface_unreadable_is_told() {
+    let project = Project::calc();
+    project.write(PROMPT, interface("(a, b)").replace("}]", "},]") + PROMPT_TEXT);
+    project.run("check").exits(0).says("calc_python.prompt:2: <pdd-interface> is not valid JSON");
+    project.commit("Declare");
+    project.ask_for_validation().run("check").omits("JSON");
+}
