@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::{Fate, Guard, HandEdit};
-use super::place::{self, Counts, How, Located, Net, Place};
+use super::marks::{self, Counts};
+use super::place::{How, Located, Net, Place};
 use super::retirement::is_asked_for;
 use crate::judge::{self, Ask};
 use crate::source::{self, Change, Code, Extent, Kind, Pair, Statement};
@@ -44,7 +45,7 @@ pub fn drops<'a>(
         changes.iter().enumerate().map(|(at, change)| (&*change.old_symbol, at)).collect();
     let callers = callers(changes);
     let gone_from_file = LazyCell::new(|| {
-        place::counted(place::surplus(changes.iter().flat_map(Change::removed), changes.iter().flat_map(Change::added)))
+        marks::counted(marks::surplus(changes.iter().flat_map(Change::removed), changes.iter().flat_map(Change::added)))
     });
     let (mut left, mut dropped) = (Vec::with_capacity(edits.len()), Vec::new());
     for edit in edits {
@@ -151,7 +152,7 @@ fn weigh_together(edit: &HandEdit, drops: &mut [Drop<'_>], asks: &[&Ask], gone_f
         return;
     }
     let added: Vec<u32> = edit.places.iter().flat_map(|place| place.added.iter().copied()).collect();
-    let is_rework = place::share_among(&added, gone_from_file) < 0.5;
+    let is_rework = marks::share_among(&added, gone_from_file) < 0.5;
     drops.iter_mut().for_each(|drop| drop.is_rework = is_rework);
 }
 

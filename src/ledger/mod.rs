@@ -4,6 +4,7 @@ mod advance;
 mod drops;
 mod entries;
 mod losses;
+mod marks;
 mod merge;
 mod place;
 mod retirement;

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::entries::Fate;
+use super::marks::{counted, share, surplus, take, token_marks};
 use crate::source::{Change, Code, Pair, Role, Statement, is_token_mark, leaf_of, mark_of};
 
 /// How many earlier forms of a place are remembered.
@@ -77,45 +78,6 @@ impl<'a> Net<'a> {
         }
         net
     }
-}
-
-/// The marks that `more` has beyond those of `fewer`, each as often as it does.
-pub(super) fn surplus<'a>(
-    more: impl Iterator<Item = &'a Statement>,
-    fewer: impl Iterator<Item = &'a Statement>,
-) -> Vec<u32> {
-    let mut marks: Vec<u32> = more.flat_map(Statement::marks).collect();
-    let mut spare = counted(fewer.flat_map(Statement::marks));
-    marks.retain(|mark| !take(&mut spare, *mark));
-    marks
-}
-
-/// How often each mark occurs.
-pub(super) type Counts = FxHashMap<u32, u32>;
-
-pub(super) fn counted(marks: impl IntoIterator<Item = u32>) -> Counts {
-    let mut counts = FxHashMap::default();
-    marks.into_iter().for_each(|mark| *counts.entry(mark).or_default() += 1);
-    counts
-}
-
-fn take(counts: &mut Counts, mark: u32) -> bool {
-    counts.get_mut(&mark).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
-}
-
-/// The share of `wanted` that is among `marks`.
-fn share(wanted: &[u32], marks: Vec<u32>) -> f32 {
-    share_among(wanted, &counted(marks))
-}
-
-pub(super) fn share_among(wanted: &[u32], marks: &Counts) -> f32 {
-    let own = counted(wanted.iter().copied());
-    let shared: u32 = own.iter().map(|(mark, count)| marks.get(mark).map_or(0, |other| *other.min(count))).sum();
-    shared as f32 / wanted.len().max(1) as f32
-}
-
-fn token_marks(marks: &[u32]) -> Vec<u32> {
-    marks.iter().copied().filter(|mark| is_token_mark(*mark)).collect()
 }
 
 fn span(statements: &[&Statement]) -> Option<(u32, u32)> {

@@ -16,6 +16,7 @@ mod outline;
 mod parse;
 mod prompt_edit;
 mod sentence;
+mod subjects;
 mod text;
 
 pub use change::{Change, Extent};
