@@ -261,6 +261,16 @@ impl Ask {
             && !new.any(|word| has_name(code.content(), &word.text))
     }
 
+    /// Whether it starts with a function that the prompt had, and has nothing to say of this symbol.
+    pub(super) fn is_about_another_definition(&self, symbol: &str, code: &Code) -> bool {
+        let is_defined = |topic: &Word| code.definitions_of(source::leaf_of(&topic.text)).is_some();
+        let starts_it = |topic: &&Word| self.edit.words.first() == Some(*topic);
+        !self.is_prose()
+            && !self.has_new_topic
+            && !self.concerns(symbol)
+            && self.edit.topic.as_ref().filter(starts_it).is_some_and(is_defined)
+    }
+
     /// Whether it brings in another function, and only mentions this symbol on the way.
     pub(super) fn introduces_another(&self, symbol: &str) -> bool {
         self.function_to_define().is_some_and(|name| name != source::leaf_of(symbol))

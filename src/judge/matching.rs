@@ -61,6 +61,7 @@ pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
         && can_describe_it
         && covers_it()
         && !ask.denies(work)
+        && !ask.is_about_another_definition(symbol, code)
         && !ask.has_only_other_values(&work.around)
         && !ask.has_missing_value(code)
         && ask.missing_name(code).is_none()

@@ -11,5 +11,5 @@ mod work;
 pub use ask::{Ask, has_name};
 pub use description::{Certainty, describes_file, weigh_all, words_missing};
 pub use matching::{Matching, follows, may_record, records, share_a_word, share_words};
-pub use removal::{Exchange, asks_to_remove, takes_away};
+pub use removal::{Exchange, asks_to_remove, asks_to_replace, takes_away};
 pub use work::Work;

@@ -8,14 +8,38 @@ use crate::source::{self, Code, Manner, Statement};
 
 const TAKING_AWAY: [&str; 10] =
     ["remove", "drop", "delete", "longer", "stop", "rid", "instead", "replace", "rename", "anymore"];
+const SHORT_SENTENCE: usize = 10;
 const ORDERING: [&str; 6] = ["before", "after", "first", "last", "order", "then"];
 const GUARDS: [&str; 3] = ["check", "guard", "validation"];
 const NEGATING: [&str; 5] = ["not", "never", "don't", "no", "without"];
 
+/// In Spanish, Portuguese, Italian, French, German, Russian and Chinese: the starts of words.
+const REMOVING_ELSEWHERE: &str = "elimin borra quita remov rimuov supprim entfern lösch удал убер убра 删除 移除";
+const RENAMING_ELSEWHERE: &str = "renombr renome rinomin renomm benenn umbenenn переимен 重命名";
+const REPLACING: [&str; 4] = ["replace", "rename", "move", "instead"];
+
+fn says_elsewhere(ask: &Ask, starts: &str) -> bool {
+    let said: Vec<String> =
+        ask.edit.added.iter().filter(|word| !word.is_name()).map(|word| word.text.to_lowercase()).collect();
+    // Scripts without blanks come letter by letter.
+    let has = |start: &str| (0..said.len()).any(|at| said[at..said.len().min(at + 3)].concat().starts_with(start));
+    ask.edit.words.len() <= SHORT_SENTENCE && starts.split(' ').any(has)
+}
+
+/// Whether it asks for a symbol's work to go on under another name or in another place.
+pub fn asks_to_replace(ask: &Ask, symbol: &str) -> bool {
+    let is_named = ask.edit.added.iter().any(|word| word.text == source::leaf_of(symbol));
+    let says_so = says_any(ask, &REPLACING) || says_elsewhere(ask, RENAMING_ELSEWHERE);
+    let rewords_its_name = ask.edit.manner == Manner::Reworded && !ask.new_names.is_empty();
+    !ask.is_prose() && (is_named && says_so || asks_to_remove(ask, symbol) && (says_so || rewords_its_name))
+}
+
 fn says_any(ask: &Ask, list: &[&str]) -> bool {
     let is_listed =
         |word: &str| list.contains(&word) || word.strip_suffix(['s', 'd']).is_some_and(|stem| list.contains(&stem));
-    ask.edit.added.iter().any(|word| !word.is_name() && is_listed(&word.text.to_lowercase()))
+    // In capitals it is a method of HTTP or a statement of SQL.
+    let is_plain = |word: &&source::Word| !word.is_name() && !matches!(word.key(), "DELETE" | "DROP");
+    ask.edit.added.iter().filter(is_plain).any(|word| is_listed(&word.text.to_lowercase()))
 }
 
 /// Whether it takes a symbol out of the prompt, or says that it should go.
@@ -24,6 +48,9 @@ pub fn asks_to_remove(ask: &Ask, symbol: &str) -> bool {
     let is_named_in = |words: &[source::Word]| {
         words.iter().any(|word| word.text.split('.').any(|piece| names.contains(&Some(piece))))
     };
+    // A sentence that starts with the name says what the symbol does, as in "`clean` elimina los espacios".
+    let first_name = ask.edit.added.iter().position(source::Word::is_name);
+    let is_first_name = first_name.is_some_and(|at| at > 0 && is_named_in(&ask.edit.added[at..=at]));
     let own = words::terms([source::leaf_of(symbol)]);
     let is_paraphrased = ask.edit.manner == Manner::Removed
         && !own.is_empty()
@@ -31,11 +58,11 @@ pub fn asks_to_remove(ask: &Ask, symbol: &str) -> bool {
     is_named_in(&ask.edit.removed) && !is_named_in(&ask.edit.added)
         || is_paraphrased
         || is_named_in(&ask.edit.added) && says_any(ask, &TAKING_AWAY)
+        || is_first_name && [REMOVING_ELSEWHERE, RENAMING_ELSEWHERE].iter().any(|starts| says_elsewhere(ask, starts))
 }
 
 /// Whether it is a short order that something should go, or not be there.
 pub fn takes_away(ask: &Ask) -> bool {
-    const SHORT_SENTENCE: usize = 10;
     ask.edit.words.len() <= SHORT_SENTENCE && (says_any(ask, &TAKING_AWAY) || says_any(ask, &NEGATING))
 }
 
@@ -135,11 +162,12 @@ impl<'a> Exchange<'a> {
     }
 
     /// Whether a request asks for the old statements to give way to the new.
-    pub fn is_asked_by(&self, ask: &Ask) -> bool {
+    /// Nothing is reworked of which no word is left.
+    pub fn is_asked_by(&self, ask: &Ask, has_remainder: bool) -> bool {
         let is_about_them = ask.concerns(self.symbol) || ask.sentence.shared_with(&self.going) >= 0.5;
         let names_the_new_value = is_about_them && ask.added.shared_with(&self.new_value) >= 0.7;
         let reworks_them = ask.added.shared_with(&self.own.removed) >= self.least_shared(ask).max(ONE_WORD)
             && ask.added.shared_with(&self.own.added) >= if ask.concerns(self.symbol) { 0.4 } else { ONE_WORD };
-        names_the_new_value || reworks_them || self.is_removal_asked_by(ask)
+        names_the_new_value || reworks_them && has_remainder || self.is_removal_asked_by(ask)
     }
 }

@@ -76,7 +76,10 @@ pub fn drops<'a>(
                 kept.extend((place.standing.is_empty() || !followed.standing.is_empty()).then_some(followed));
                 continue;
             };
-            let mut relatives = callers[at].iter().map(|other| &changes[*other]);
+            let is_replaced = net.change.extent == Extent::Removed
+                && asks.iter().any(|ask| judge::asks_to_replace(ask, &net.change.symbol));
+            let successors = changes.iter().take_while(|_| is_replaced).filter(|other| other.extent == Extent::Added);
+            let mut relatives = callers[at].iter().map(|other| &changes[*other]).chain(successors);
             let in_a_relative = relatives.find_map(|other| Some((other, place.found_in(&pairs, other)?)));
             let new_home = in_a_relative.or_else(|| Some((net.change, place.moved_within(&pairs, net.change)?)));
             if let Some((other, standing)) = new_home.filter(|_| how != How::InPart) {
@@ -118,10 +121,9 @@ pub fn drops<'a>(
 
 /// A fix inside a helper or constant is lost if its callers merely do the old work themselves.
 fn may_go_with_its_callers(edit: &HandEdit, helper: &Change, asks: &[&Ask]) -> bool {
-    let is_all_the_edits = edit.forms[0].is_empty() && edit.forms[1].len() >= helper.removed().count();
     let may_ask_for_it =
         |ask: &&Ask| ask.is_prose() || judge::takes_away(ask) || ask.mentions(source::leaf_of(&helper.symbol));
-    !edit.fate.is_listed() || is_all_the_edits || asks.iter().any(may_ask_for_it)
+    !edit.fate.is_listed() || edit.made_all_of(helper) || asks.iter().any(may_ask_for_it)
 }
 
 /// The symbols to which the changes bring back, in other statements, what a small edit took out.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::place::Place;
 use crate::id::Id;
 use crate::judge::{Ask, Certainty, Work};
-use crate::source::{Change, Hunk, Kind, Pair, Statement};
+use crate::source::{Change, Extent, Hunk, Kind, Pair, Statement};
 
 const SMALL_EDIT_STATEMENTS: usize = 8;
 
@@ -225,6 +225,13 @@ impl HandEdit {
     /// A small edit may be a few separate fixes, so each part of it counts.
     pub fn is_small(&self) -> bool {
         self.places.iter().map(Place::size).sum::<usize>() <= SMALL_EDIT_STATEMENTS
+    }
+
+    /// Whether it wrote the whole symbol that a change removes.
+    pub fn made_all_of(&self, removal: &Change) -> bool {
+        removal.extent == Extent::Removed
+            && self.forms[0].is_empty()
+            && self.forms[1].len() >= removal.removed().count()
     }
 
     /// Whether it only removed statements.

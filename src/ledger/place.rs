@@ -391,6 +391,7 @@ impl Place {
             let marks = statement.marks();
             forms.contains(&statement.form)
                 || 2 * marks.iter().filter(|mark| own.contains(mark)).count() >= marks.len().max(1)
+                || share(&self.added, marks) >= NEARLY_ALL
         };
         let found: Vec<&Statement> = candidates.filter(holds_it).collect();
         let mut going = counted(gone.iter().flat_map(|(_, pair)| &pair.old).flat_map(Statement::marks));

@@ -18,6 +18,11 @@ pub(super) fn is_asked_for(
     (change, code): (&Change, &Code),
     (how, pairs): (How, &[Located<'_>]),
 ) -> bool {
+    let is_fix = edit.fate.is_listed() && edit.is_small() && !edit.made_all_of(change);
+    // A fix goes along with a symbol that is renamed, moved or replaced.
+    let is_gone = change.extent == Extent::Removed || change.symbol != change.old_symbol;
+    let takes_it_along = |ask: &Ask| is_fix && is_gone && judge::asks_to_replace(ask, &change.old_symbol);
+    let asks: Vec<&Ask> = asks.iter().copied().filter(|ask| !takes_it_along(ask)).collect();
     let takes_back_its_sentence = |ask: &&Ask| {
         edit.sentences.contains(&ask.edit.sentences.0)
             && (ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty())
@@ -56,13 +61,16 @@ pub(super) fn is_asked_for(
     let is_own = |pair: &&Pair| pairs.iter().any(|(_, own)| std::ptr::eq(*own, *pair));
     let others = || change.hunks.iter().flat_map(|hunk| &hunk.pairs).filter(|pair| !is_own(pair));
     let is_closer = |pair: &Pair| pair.old.iter().chain(&pair.new).all(|statement| statement.role == Role::Closer);
+    let is_left = |token: &str| place.added_token(token) && new.iter().any(|statement| statement.mentions(token));
+    let has_remainder =
+        !is_fix || !place.only_inserts() || old.iter().flat_map(|statement| statement.tokens()).any(is_left);
     let fits = |exchange: &Exchange<'_>, ask: &Ask| match how {
         _ if place.swapped.is_some() => exchange.is_order_asked_by(ask),
         // Models bring old code back by mistake, and long prose shares a word with nearly anything.
         How::Reverted { .. } | How::Displaced if ask.is_prose() => exchange.is_removal_asked_by(ask),
         How::Reworked if only_adds && exchange.gains_a_word_of(ask) => true,
         How::Reworked if edit.fate != Fate::Open && is_altered && exchange.brings_the_words_of(ask) => true,
-        _ => exchange.is_asked_by(ask),
+        _ => exchange.is_asked_by(ask, has_remainder),
     };
     // A word that the symbol still has says nothing about the statements that go.
     let telling = LazyCell::new(|| exchange.without_words_of(code.definitions_of(source::leaf_of(&change.symbol))));

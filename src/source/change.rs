@@ -4,14 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::diff::{self, Replacement};
 use super::hunk::Hunk;
-use super::outline::{Kind, Outline, Part, Role, Statement, leaf_of};
+use super::outline::{Kind, Outline, Part, Role, Statement, holder_of, leaf_of};
 
 /// From this likeness on, a new symbol is a removed one under another name.
 const RENAMED_FROM: f32 = 0.7;
 /// More added and removed symbols than this, multiplied, are not compared with each other.
 const RENAME_CANDIDATES: usize = 4096;
 
-/// A change to one symbol's form.
+/// A change to one symbol's form or name.
 #[derive(Debug, Clone)]
 pub struct Change {
     pub symbol: String,
@@ -119,6 +119,21 @@ fn find_renames(old: &[Symbol<'_>], new: &[Symbol<'_>], origins: &mut [Option<us
     }
 }
 
+/// A new class is the removed one from which its members came.
+fn find_renamed_classes(old: &[Symbol<'_>], new: &[Symbol<'_>], origins: &mut [Option<usize>]) {
+    let mut old_holders = FxHashMap::default();
+    for (symbol, origin) in new.iter().zip(&*origins) {
+        old_holders.extend(holder_of(&symbol.name).zip(origin.and_then(|at| holder_of(&old[at].name))));
+    }
+    let is_class = |(_, symbol): &(usize, &Symbol<'_>)| symbol.part.kind == Kind::Class;
+    let mut removed: FxHashMap<&str, usize> =
+        old.iter().enumerate().filter(is_class).map(|(at, class)| (&*class.name, at)).collect();
+    new.iter().for_each(|symbol| _ = removed.remove(&*symbol.name));
+    for (at, class) in new.iter().enumerate().filter(is_class) {
+        origins[at] = origins[at].or_else(|| removed.remove(old_holders.get(&*class.name)?));
+    }
+}
+
 fn positions(code: &[&Statement]) -> FxHashMap<u64, Option<usize>> {
     let mut positions = FxHashMap::default();
     for (at, statement) in code.iter().enumerate() {
@@ -134,6 +149,7 @@ impl Change {
         let by_name: FxHashMap<&str, usize> = old.iter().enumerate().map(|(at, symbol)| (&*symbol.name, at)).collect();
         let mut origins: Vec<_> = new.iter().map(|symbol| by_name.get(&*symbol.name).copied()).collect();
         find_renames(&old, &new, &mut origins);
+        find_renamed_classes(&old, &new, &mut origins);
         let mut is_left = vec![true; old.len()];
         let mut changes = Vec::new();
         for (symbol, origin) in new.iter().zip(origins) {
@@ -149,7 +165,8 @@ impl Change {
     fn of(old: Option<&Symbol<'_>>, new: Option<&Symbol<'_>>) -> Option<Self> {
         let [before, after] = [old, new].map(|symbol| symbol.map_or(&[][..], |symbol| &symbol.code));
         let key = |statement: &&Statement| (statement.form, statement.depth);
-        if before.iter().map(key).eq(after.iter().map(key)) {
+        let has_same_name = old.map(|symbol| &symbol.name) == new.map(|symbol| &symbol.name);
+        if before.iter().map(key).eq(after.iter().map(key)) && (has_same_name || before.is_empty()) {
             return None;
         }
         let mut hunks = Vec::new();

@@ -2,7 +2,7 @@
 
 use crate::support::Project;
 use crate::support::calc::*;
-use crate::sync_statements::{merges, prepared, stops_on_bodies, work};
+use crate::sync_statements::{merges, prepared, stops, stops_on_bodies, work};
 
 #[track_caller]
 fn misfits(versions: [&str; 3], request: &str, name: &str) {
@@ -111,4 +111,60 @@ fn an_answer_that_is_cut_off_in_a_name_is_not_taken() {
         let project = prepared([&first, &format!("{first}# Done.\n"), work(end).trim_end()], "`work` logs 2.");
         project.run("sync calc").exits(1).says("is cut off");
     }
+}
+
+#[test]
+fn a_class_is_renamed_as_asked_and_its_fixes_go_along() {
+    let first = "public class Account {\n    private long balance;\n\n    public void add(long amount) {\n        balance += amount;\n    }\n}\n";
+    let fixed = first.replace("+= amount", "+= Math.abs(amount)");
+    let [answer, both] = [first, &fixed].map(|code| code.replace("Account", "Wallet"));
+    let result = synced("java", "src/calc.java", [first, &fixed, &answer], "Rename `Account` to `Wallet`.\n");
+    assert_eq!(result, (true, both));
+
+    let first = "class Job:\n    \"\"\"One job.\"\"\"\n\n    name: str\n\n    def is_urgent(self):\n        return self.rank > 2\n";
+    let fixed = first.replace('>', ">=");
+    merges([first, &fixed, &first.replace("Job", "Task")], "Rename `Job` to `Task`.", &fixed.replace("Job", "Task"));
+}
+
+#[test]
+fn a_fix_is_not_given_up_with_a_function_that_a_request_replaces() {
+    let (first, fixed) = (work("return KINDS[job]"), work("return KINDS[job.strip()]"));
+    let successor =
+        |lookup: &str| format!("class Kind:\n    def __init__(self, job):\n        self.kind = KINDS[{lookup}]\n");
+    let request = "Replace `work` with a class `Kind`.";
+    stops([&first, &fixed, &successor("job")], request);
+    merges([&first, &fixed, &successor("job.strip()")], request, &successor("job.strip()"));
+}
+
+#[test]
+fn a_function_is_removed_on_request_in_other_languages_too() {
+    let (kept, gone) =
+        ("def count(rows):\n    return len(rows)\n", "\n\ndef to_csv(rows):\n    return ','.join(rows)\n");
+    let first = format!("{kept}{gone}");
+    for request in ["Elimina `to_csv`.", "Entferne `to_csv`.", "删除 `to_csv`。"] {
+        merges([&first, &format!("# Rows.\n\n{first}"), kept], request, &format!("# Rows.\n\n{kept}"));
+    }
+}
+
+#[test]
+fn a_hand_written_caller_is_not_left_without_await() {
+    let first = work("return job.name");
+    let fixed = format!("{first}\n\ndef report(job):\n    return 'job ' + work(job)\n");
+    misfits([&first, &fixed, &format!("async {first}")], "`work` is async.", "work");
+}
+
+#[test]
+fn a_request_about_the_delete_route_retires_no_fix_in_another() {
+    let first = "router.get('/orders', (req, res) => {\n  res.json(all());\n});\n\nrouter.delete('/orders', (req, res) => {\n  clear();\n});\n";
+    let fixed = first.replace("get('/orders', ", "get('/orders', auth, ");
+    let [answer, both] = [first, &fixed].map(|code| code.replace("delete('/orders', ", "delete('/orders', auth, "));
+    let result = synced("javascript", "src/calc.js", [first, &fixed, &answer], "DELETE /orders needs auth.\n");
+    assert_eq!(result, (true, both));
+}
+
+#[test]
+fn the_blank_lines_above_a_function_outlast_its_decorator() {
+    let first = format!("import retry\n\n\n@retry.thrice\n{}", work("return retry.once(job)"));
+    let answer = first.replace("@retry.thrice\n", "");
+    merges([&first, &format!("{first}# End.\n"), &answer], "`work` runs only once.", &format!("{answer}# End.\n"));
 }

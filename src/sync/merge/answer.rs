@@ -54,6 +54,7 @@ pub fn merge(user: &Code, answer: &Code, wishes: Wishes<'_>) -> Merged {
     let choices = Choices::new(user, answer, &changes, wishes);
     let mut merged = put_together(user, answer, &choices, false);
     merged.problems.extend(choices.broken.iter().cloned().map(Problem::BreaksSignature));
+    merged.problems.extend(choices.left_behind.iter().cloned().map(Problem::Clash));
     if merged.has_clash() {
         return merged;
     }

@@ -67,6 +67,8 @@ pub struct Choices {
     pub redocumented: FxHashMap<String, Remarks>,
     /// The symbols that a request needs changed, but whose signature the model broke in doing so.
     pub broken: Vec<String>,
+    /// The symbols that a request replaces, and whose fix the model did not take along.
+    pub left_behind: Vec<String>,
     pub outcomes: Vec<(String, Outcome)>,
 }
 
@@ -104,17 +106,27 @@ impl Choices {
             };
             let (asked, unasked): (Vec<_>, Vec<_>) = dropped[at].iter().partition(is_allowed);
             let is_concerned = matching.is_explained[at] || wishes.asks.iter().any(|ask| ask.concerns(&change.symbol));
+            let is_replaced = wishes.asks.iter().any(|ask| judge::asks_to_replace(ask, &change.old_symbol));
             let is_removal_asked_for = wishes.asks.iter().any(|ask| judge::asks_to_remove(ask, &change.old_symbol));
+            let holder =
+                source::holder_of(&change.old_symbol).filter(|old| Some(*old) != source::holder_of(&change.symbol));
+            let leaves_a_public_class = holder
+                .and_then(|holder| old_parts.get(holder))
+                .is_some_and(|class| class.is_public && !new_parts.contains_key(&*class.symbol));
             let is_missing = change.extent == Extent::Removed || change.symbol != change.old_symbol;
-            let may_go =
-                is_removal_asked_for || !change.is_public || change.kind == Kind::Constant && matching.is_explained[at];
+            let may_go = is_removal_asked_for
+                || is_replaced
+                || !change.is_public && !leaves_a_public_class
+                || change.kind == Kind::Constant && matching.is_explained[at];
             let is_anothers = !is_concerned
                 && change.extent != Extent::Added
                 && change.kind != Kind::Import
                 && !wishes.other_prompts.is_empty()
                 && wishes.other_prompts.iter().any(|prompt| prompt.contains(source::leaf_of(&change.old_symbol)));
-            let parts =
-                old_parts.get(&*change.old_symbol).zip(new_parts.get(&*change.symbol)).filter(|_| change.is_public);
+            let is_moved_as_asked =
+                is_replaced && source::holder_of(&change.old_symbol) != source::holder_of(&change.symbol);
+            let parts = old_parts.get(&*change.old_symbol).zip(new_parts.get(&*change.symbol));
+            let parts = parts.filter(|_| change.is_public && !is_moved_as_asked);
             let damage = parts.and_then(|(old, new)| unasked_damage(old, new, wishes.asks, &unasked, is_concerned));
             // The statements of a module or a class have nothing to do with each other.
             let is_group = new_parts.get(&*change.symbol).is_some_and(|part| !part.other_names.is_empty());
@@ -132,7 +144,7 @@ impl Choices {
                 Choice::Models
             } else if change.extent != Extent::Edited && change.kind != Kind::Import {
                 Choice::Users
-            } else if is_concerned || !is_one_piece || may_hold_the_answer(change, &unasked) {
+            } else if is_concerned || !is_one_piece || is_replaced || may_hold_the_answer(change, &unasked) {
                 choices.statements.add(change, &unasked, &asked);
                 choices.statements.add_bases(&unasked, wishes);
                 if damage.is_some() {
@@ -142,6 +154,10 @@ impl Choices {
             } else {
                 Choice::Users
             };
+            // Keeping the old symbol beside its successor would leave the fix out of use.
+            let lacks_a_fix =
+                is_missing && choice == Choice::Users && unasked.iter().any(|drop| drop.edit.fate.is_listed());
+            choices.left_behind.extend((is_replaced && lacks_a_fix).then(|| change.old_symbol.clone()));
             choices.note(change, choice, &asked, &unasked);
         }
         // With nothing else to take, the answer to an unmet request must be among the contested symbols.

@@ -86,7 +86,7 @@ impl<'a> Composer<'a> {
                 slot.0.is_some_and(|at| previous.map_or(at == 0, |previous| previous.0 == at.checked_sub(1) && at > 0));
             let own_gap = blank_lines(&text);
             let gap = match previous {
-                _ if follows_as_before => own_gap,
+                _ if follows_as_before => own_gap.max(slot.0.map_or(0, |at| blank_lines(&self.user.text_of(at)))),
                 None => 0,
                 Some(_) if own_gap > 0 => own_gap,
                 Some(_) => {

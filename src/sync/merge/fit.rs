@@ -23,11 +23,15 @@ fn by_symbol(outline: &Outline) -> FxHashMap<&str, &Part> {
     outline.parts.iter().rev().map(|part| (part.symbol.as_str(), part)).collect()
 }
 
-/// Whether a call that was written for one list of parameters fits another.
-fn accepts(now: &[Parameter], written_for: &[Parameter]) -> bool {
+/// Whether a call that was written for one version of a function fits another.
+fn accepts(function: &Part, earlier: &Part) -> bool {
+    let Some((now, before)) = function.parameters.as_ref().zip(earlier.parameters.as_ref()) else { return true };
     let required = |list: &[Parameter]| list.iter().filter(|parameter| !parameter.is_optional).count();
-    required(now) <= required(written_for)
-        && (now.len() >= written_for.len() || now.iter().any(|parameter| parameter.is_open))
+    let is_async =
+        |part: &Part| part.code().find(|line| line.role == Role::Header).is_some_and(|line| line.mentions("async"));
+    required(now) <= required(before)
+        && (now.len() >= before.len() || now.iter().any(|parameter| parameter.is_open))
+        && is_async(function) == is_async(earlier)
 }
 
 impl<'a> Fit<'a> {
@@ -81,10 +85,7 @@ impl<'a> Fit<'a> {
     fn miscalled(&self) -> Vec<&'a str> {
         let (functions, mut miscalled) = (by_symbol(self.result), Vec::new());
         for (caller, other) in [(self.user, self.answer), (self.answer, self.user)] {
-            let has_changed = |part: &&Part| {
-                let now = functions.get(part.symbol.as_str()).and_then(|now| now.parameters.as_ref());
-                now.zip(part.parameters.as_ref()).is_some_and(|(now, written_for)| !accepts(now, written_for))
-            };
+            let has_changed = |part: &&Part| functions.get(part.symbol.as_str()).is_some_and(|now| !accepts(now, part));
             let changed: FxHashSet<&str> =
                 by_symbol(caller).into_values().filter(has_changed).map(|part| source::leaf_of(&part.symbol)).collect();
             if changed.is_empty() {

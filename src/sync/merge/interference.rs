@@ -67,9 +67,23 @@ pub fn have_a_key_in_common(sides: [&[Lexeme<'_>]; 2], changes: [&Replacement; 2
     users.iter().any(|key| models.contains(key))
 }
 
+/// Whether one change puts another function or tag in the place of that to which the other adds something.
+fn redirects(base: &[Lexeme<'_>], change: &Replacement, addition: &Replacement) -> bool {
+    let callee = opener(base, addition.old.start).filter(|at| base[*at].text == "(").and_then(|at| at.checked_sub(1));
+    let is_tag = |at: &usize| {
+        base[at - 1].text == "<" && base[*at].gap.is_empty() && base[*at].text.starts_with(char::is_alphabetic)
+    };
+    let tag = (1..addition.old.start).rev().find(is_tag);
+    let is_name = |at: &usize| base[*at].text.starts_with(char::is_alphabetic);
+    addition.old.is_empty() && callee.into_iter().chain(tag).filter(is_name).any(|at| change.old.contains(&at))
+}
+
 /// Whether the user's change and the model's, at two places of `base`, may not mean together what each means alone.
 pub fn interfere(base: &[Lexeme<'_>], sides: [&[Lexeme<'_>]; 2], changes: [&Replacement; 2]) -> bool {
     if have_a_key_in_common(sides, changes) {
+        return true;
+    }
+    if redirects(base, changes[0], changes[1]) || redirects(base, changes[1], changes[0]) {
         return true;
     }
     let [first, second] = changes.map(|change| change.old.start);
