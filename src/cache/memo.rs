@@ -82,7 +82,7 @@ impl Memo {
 
     /// Adds entries. If the file grows too large, what is `used` is forgotten last.
     pub fn add(&self, path: &Path, fresh: &[(&Key, &[u8])], used: &FxHashSet<Key>) {
-        let fresh_bytes: usize = fresh.iter().map(|(_, value)| ENTRY_HEAD_BYTES + value.len()).sum();
+        let fresh_bytes: usize = fresh.iter().map(bytes_of).sum();
         let mut read = self.buckets.iter().filter_map(OnceLock::get).chain([&self.unsorted]);
         let is_sound = !self.bounds.is_empty() && read.all(|frames| !frames.is_damaged);
         if is_sound && self.unsorted.bytes.len() + fresh_bytes <= UNSORTED_BYTES {
@@ -94,15 +94,14 @@ impl Memo {
         entries.retain(|(key, _)| !replaced.contains(key));
         entries.sort_by_key(|(key, _)| used.contains(*key));
 
-        let size_of = |(_, value): &(&Key, &[u8])| ENTRY_HEAD_BYTES + value.len();
-        let needed = fresh_bytes + entries.iter().filter(|(key, _)| used.contains(*key)).map(size_of).sum::<usize>();
+        let needed = fresh_bytes + entries.iter().filter(|(key, _)| used.contains(*key)).map(bytes_of).sum::<usize>();
         let limit = SMALLEST_LIMIT.max(3 * needed);
-        let mut size = fresh_bytes + entries.iter().map(size_of).sum::<usize>();
+        let mut size = fresh_bytes + entries.iter().map(bytes_of).sum::<usize>();
         let wanted = if size > limit { limit / 2 } else { size };
         let mut buckets = vec![Vec::new(); BUCKETS];
         for entry in entries.iter().chain(fresh) {
             if size > wanted {
-                size -= size_of(entry);
+                size -= bytes_of(entry);
             } else {
                 buckets[usize::from(entry.0[0])].push(*entry);
             }
@@ -142,6 +141,10 @@ impl Frames {
         entries.sort_unstable_by_key(|(_, value)| value.start);
         entries.into_iter().map(|(key, value)| (key, &self.bytes[value.clone()])).collect()
     }
+}
+
+fn bytes_of((_, value): &(&Key, &[u8])) -> usize {
+    ENTRY_HEAD_BYTES + value.len()
 }
 
 fn sorted_file(buckets: &[Vec<(&Key, &[u8])>]) -> Vec<u8> {

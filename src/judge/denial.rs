@@ -47,13 +47,16 @@ pub fn denied_by(sentence: &[Word]) -> Vec<Deed> {
             (_, "not" | "never" | "don't" | "doesn't") | ("no", "longer") | ("instead", "of") | ("rather", "than")
         );
         let Some(next) = said.get(at + 1).filter(|_| is_denial) else { continue };
-        let mut objects = sentence[at + 1..].iter().map(|word| word.text.as_str());
-        let verbs = match verb_of(next) {
-            Some(verb) => objects.next().map(|_| vec![verb]).unwrap_or_default(),
+        let (verbs, rest) = match verb_of(next) {
+            Some(verb) => (vec![verb], &sentence[at + 2..]),
             // As in "returns None, not 0".
-            None => said[..at].iter().filter_map(|word| verb_of(word)).chain([Verb::Call]).collect(),
+            None => {
+                (said[..at].iter().filter_map(|word| verb_of(word)).chain([Verb::Call]).collect(), &sentence[at + 1..])
+            }
         };
-        if let Some(object) = objects.find(|word| !matches!(*word, "a" | "an" | "the")) {
+        if let Some(object) =
+            rest.iter().map(|word| word.text.as_str()).find(|word| !matches!(*word, "a" | "an" | "the"))
+        {
             denied.extend(verbs.into_iter().flat_map(|verb| deeds(verb, object)));
         }
     }

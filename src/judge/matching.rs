@@ -26,9 +26,14 @@ pub struct Matching {
     pub is_met: Vec<bool>,
 }
 
-/// The weight of the terms that a request and a change both add or both remove, and that as a share of the request.
+/// The weight of the terms that a request and a change both add or both remove.
+fn shared_the_same_way(ask: &Ask, work: &Work) -> f32 {
+    ask.added.shared_with(&work.added) + ask.removed.shared_with(&work.removed)
+}
+
+/// That weight with a part of the terms nearby, and the sum as a share of the request.
 fn overlap(ask: &Ask, work: &Work) -> (f32, f32) {
-    let same_way = ask.added.shared_with(&work.added) + ask.removed.shared_with(&work.removed);
+    let same_way = shared_the_same_way(ask, work);
     let nearby = ask.added.shared_with(&work.around) + ask.removed.shared_with(&work.around);
     let shared = same_way + 0.3 * (nearby - same_way) + 0.5 * ask.added.shared_with(&work.remarks);
     (shared, shared / (ask.added.total() + ask.removed.total() + 0.5))
@@ -41,8 +46,7 @@ pub fn share_words(ask: &Ask, work: &Work) -> bool {
 
 /// Whether a change adds or removes any word that an edit to the prompt does, and does nothing that it forbids.
 pub fn share_a_word(ask: &Ask, work: &Work) -> bool {
-    let shared = ask.added.shared_with(&work.added) + ask.removed.shared_with(&work.removed);
-    shared >= ONE_WORD / 2.0 && !ask.denies(work)
+    shared_the_same_way(ask, work) >= ONE_WORD / 2.0 && !ask.denies(work)
 }
 
 fn is_one_story((shared, share): (f32, f32)) -> bool {
@@ -60,22 +64,22 @@ pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
     describes
         && can_describe_it
         && covers_it()
-        && !ask.denies(work)
-        && !ask.is_about_another_definition(symbol, code)
         && !ask.has_only_other_values(&work.around)
-        && !ask.has_missing_value(code)
-        && ask.missing_name(code).is_none()
-        && !super::removal::asks_to_undo(ask)
+        && !asks_for_more(ask, work, code)
+        && !ask.is_about_another_definition(symbol, code)
 }
 
 /// Whether a sentence about an edited symbol may be a paraphrase of that edit.
 pub fn may_record(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
-    let has_all_it_names = || !ask.has_missing_value(code) && ask.missing_name(code).is_none();
-    ask.concerns(symbol)
-        && !ask.denies(work)
-        && ask.added.shared_with(&work.added) > ONE_WORD / 2.0
-        && has_all_it_names()
-        && !super::removal::asks_to_undo(ask)
+    ask.concerns(symbol) && ask.added.shared_with(&work.added) > ONE_WORD / 2.0 && !asks_for_more(ask, work, code)
+}
+
+/// Whether a sentence wants something undone, or names what the code lacks, so that it describes no edit.
+fn asks_for_more(ask: &Ask, work: &Work, code: &Code) -> bool {
+    ask.denies(work)
+        || super::removal::asks_to_undo(ask)
+        || ask.has_missing_value(code)
+        || ask.missing_name(code).is_some()
 }
 
 /// Whether what an edit takes out of the prompt is what a change took out of the code.

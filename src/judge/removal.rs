@@ -19,19 +19,25 @@ const RENAMING_ELSEWHERE: &str = "renombr renome rinomin renomm benenn umbenenn 
 const REPLACING: [&str; 4] = ["replace", "rename", "move", "instead"];
 
 fn says_elsewhere(ask: &Ask, starts: &str) -> bool {
+    if ask.edit.words.len() > SHORT_SENTENCE {
+        return false;
+    }
     let said: Vec<String> =
         ask.edit.added.iter().filter(|word| !word.is_name()).map(|word| word.text.to_lowercase()).collect();
     // Scripts without blanks come letter by letter.
     let has = |start: &str| (0..said.len()).any(|at| said[at..said.len().min(at + 3)].concat().starts_with(start));
-    ask.edit.words.len() <= SHORT_SENTENCE && starts.split(' ').any(has)
+    starts.split(' ').any(has)
 }
 
 /// Whether it asks for a symbol's work to go on under another name or in another place.
 pub fn asks_to_replace(ask: &Ask, symbol: &str) -> bool {
+    if ask.is_prose() {
+        return false;
+    }
     let is_named = ask.edit.added.iter().any(|word| word.text == source::leaf_of(symbol));
-    let says_so = says_any(ask, &REPLACING) || says_elsewhere(ask, RENAMING_ELSEWHERE);
+    let says_so = || says_any(ask, &REPLACING) || says_elsewhere(ask, RENAMING_ELSEWHERE);
     let rewords_its_name = ask.edit.manner == Manner::Reworded && !ask.new_names.is_empty();
-    !ask.is_prose() && (is_named && says_so || asks_to_remove(ask, symbol) && (says_so || rewords_its_name))
+    is_named && says_so() || asks_to_remove(ask, symbol) && (rewords_its_name || says_so())
 }
 
 fn says_any(ask: &Ask, list: &[&str]) -> bool {

@@ -227,6 +227,10 @@ impl HandEdit {
         self.places.iter().map(Place::size).sum::<usize>() <= SMALL_EDIT_STATEMENTS
     }
 
+    pub fn is_forbidden_by(&self, ask: &Ask, symbol: &str) -> bool {
+        ask.concerns(symbol) && ask.denies(&self.work)
+    }
+
     /// Whether it wrote the whole symbol that a change removes.
     pub fn made_all_of(&self, removal: &Change) -> bool {
         removal.extent == Extent::Removed

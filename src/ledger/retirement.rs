@@ -29,7 +29,7 @@ pub(super) fn is_asked_for(
     };
     let removes_the_symbol =
         |ask: &&Ask| change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol);
-    let forbids_it = |ask: &&Ask| ask.concerns(&change.symbol) && edit.is_small() && ask.denies(&edit.work);
+    let forbids_it = |ask: &&Ask| edit.is_small() && edit.is_forbidden_by(ask, &change.symbol);
     if asks.iter().any(|ask| takes_back_its_sentence(ask) || removes_the_symbol(ask) || forbids_it(ask)) {
         return true;
     }

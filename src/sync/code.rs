@@ -244,13 +244,13 @@ impl UnitSync<'_> {
                 "if the code already does what the prompt says: pdd-hook accept {} --reason \"...\"",
                 shell_path(&self.unit.prompt)
             );
-            let why = match self.outcomes.iter().find(|(_, outcome)| *outcome == Outcome::PutBack) {
+            return Err(match self.outcomes.iter().find(|(_, outcome)| *outcome == Outcome::PutBack) {
                 Some((symbol, _)) => {
-                    format!("pdd generate only undid a hand edit to {symbol}, so the code is as it was")
+                    Error::new(format!("pdd generate only undid a hand edit to {symbol}, so the code is as it was"))
+                        .help(format!("if the edit should go, take it out yourself; {help}"))
                 }
-                None => return Err(Error::new("pdd generate left the code as it was").help(help)),
-            };
-            return Err(Error::new(why).help(format!("if the edit should go, take it out yourself; {help}")));
+                None => Error::new("pdd generate left the code as it was").help(help),
+            });
         }
         Ok(is_changed)
     }

@@ -57,8 +57,7 @@ impl Advance<'_> {
             let may_record = self.ledger.open_edits().any(|edit| {
                 edit.commit != step.commit && judge::may_record(ask, &edit.symbol, &edit.work, step.source)
             });
-            let forbids_an_edit =
-                self.ledger.open_edits().any(|edit| ask.concerns(&edit.symbol) && ask.denies(&edit.work));
+            let forbids_an_edit = self.ledger.open_edits().any(|edit| edit.is_forbidden_by(ask, &edit.symbol));
             let certainty = match () {
                 () if forbids_an_edit => Certainty::Likely.min(most),
                 () if may_record => Certainty::Doubtful,

@@ -108,9 +108,10 @@ impl Choices {
             let is_concerned = matching.is_explained[at] || wishes.asks.iter().any(|ask| ask.concerns(&change.symbol));
             let is_replaced = wishes.asks.iter().any(|ask| judge::asks_to_replace(ask, &change.old_symbol));
             let is_removal_asked_for = wishes.asks.iter().any(|ask| judge::asks_to_remove(ask, &change.old_symbol));
-            let holder =
-                source::holder_of(&change.old_symbol).filter(|old| Some(*old) != source::holder_of(&change.symbol));
-            let leaves_a_public_class = holder
+            let old_holder = source::holder_of(&change.old_symbol);
+            let is_moved = old_holder != source::holder_of(&change.symbol);
+            let leaves_a_public_class = old_holder
+                .filter(|_| is_moved)
                 .and_then(|holder| old_parts.get(holder))
                 .is_some_and(|class| class.is_public && !new_parts.contains_key(&*class.symbol));
             let is_missing = change.extent == Extent::Removed || change.symbol != change.old_symbol;
@@ -123,10 +124,8 @@ impl Choices {
                 && change.kind != Kind::Import
                 && !wishes.other_prompts.is_empty()
                 && wishes.other_prompts.iter().any(|prompt| prompt.contains(source::leaf_of(&change.old_symbol)));
-            let is_moved_as_asked =
-                is_replaced && source::holder_of(&change.old_symbol) != source::holder_of(&change.symbol);
             let parts = old_parts.get(&*change.old_symbol).zip(new_parts.get(&*change.symbol));
-            let parts = parts.filter(|_| change.is_public && !is_moved_as_asked);
+            let parts = parts.filter(|_| change.is_public && !(is_replaced && is_moved));
             let damage = parts.and_then(|(old, new)| unasked_damage(old, new, wishes.asks, &unasked, is_concerned));
             // The statements of a module or a class have nothing to do with each other.
             let is_group = new_parts.get(&*change.symbol).is_some_and(|part| !part.other_names.is_empty());
