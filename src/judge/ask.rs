@@ -238,8 +238,9 @@ impl Ask {
     }
 
     pub fn is_about_visibility(&self) -> bool {
-        const STEMS: [&str; 7] = ["private", "public", "pub", "export", "unexport", "internal", "protected"];
-        let is_topic = |word: &Word| STEMS.iter().any(|stem| word.text.to_lowercase().starts_with(stem));
+        const WORDS: [&str; 8] =
+            ["private", "public", "pub", "export", "exported", "unexported", "internal", "protected"];
+        let is_topic = |word: &Word| !word.is_call && WORDS.iter().any(|known| word.text.eq_ignore_ascii_case(known));
         self.edit.added.iter().chain(&self.edit.removed).any(is_topic)
     }
 

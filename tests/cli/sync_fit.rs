@@ -78,6 +78,7 @@ fn a_public_function_stays_public_unless_a_request_says_otherwise() {
     let (fixed, answer) = (format!("// Numbers.\n{first}"), first.replace("export ", "") + new);
     let result = |request| synced("typescript", "src/calc.ts", [first, &fixed, &answer], request);
     assert_eq!(result("Add `two()`.\n"), (true, format!("{fixed}{new}")));
+    assert_eq!(result("Add `two()`, to be published.\n"), (true, format!("{fixed}{new}")));
     assert_eq!(result("Add `two()`. `one` is private.\n"), (true, format!("// Numbers.\n{answer}")));
 }
 
