@@ -4,7 +4,7 @@
 import argparse
 import shutil
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,8 @@ import syntax
 from history import RELEASE_BINARY, Clone, Commit, scratch_copy
 
 LANGUAGES = ("python", "typescript", "typescriptreact")
-MODES = ("merged", "retyped", "merged less a fix", "retyped less a fix")
+MODES = ("merged", "retyped", "merged less a fix", "retyped less a fix", "merged less an older fix")
+OLDER_FIXES_TRIED = 5
 SETTINGS = "run:\n" + "".join(f"  {language}: {{example: 'true', test: 'true'}}\n" for language in LANGUAGES)
 STAND_IN = """#!/bin/sh
 while [ "$1" != --output-cost ]; do shift; done
@@ -34,29 +35,31 @@ class Change:
     code: str
     # The commit that edited the code last, if it left the prompt alone.
     fix: Commit | None
+    # The commits before that one which did the same, newest first.
+    older_fixes: list[Commit]
 
 
 def find_changes(clone: Clone, extensions: tuple[str, ...]) -> list[Change]:
     """The commits that edit both the prompt and the code of a unit. Of several such units, the first by name counts."""
     changes = []
-    last_edit: dict[str, Commit] = {}
+    edits: defaultdict[str, list[Commit]] = defaultdict(list)
     for commit in clone.commits():
         if all(any(path.endswith(end) for path in commit.modified) for end in (".prompt", extensions)):
             pairs = [(unit["prompt"], unit["paths"]["code"]) for unit in clone.check(commit.id)[1]]
             edited = [pair for pair in pairs if set(pair) <= set(commit.modified) and pair[1].endswith(extensions)]
             if edited:
                 prompt, code = min(edited)
-                fix = last_edit.get(code)
-                changes.append(Change(commit, prompt, code, fix if fix and prompt not in fix.modified else None))
-        last_edit.update((path, commit) for path in commit.modified)
+                fixes = [edit for edit in reversed(edits[code]) if prompt not in edit.modified]
+                fix = fixes.pop(0) if fixes and fixes[0] is edits[code][-1] else None
+                changes.append(Change(commit, prompt, code, fix, fixes[:OLDER_FIXES_TRIED]))
+        for path in commit.modified:
+            edits[path].append(commit)
     return changes
 
 
-def without_fix(clone: Clone, change: Change) -> str | None:
-    if not change.fix:
-        return None
+def without_fix(clone: Clone, change: Change, fix: Commit) -> str | None:
     versions = [clone.folder.parent / name for name in ("merged", "fixed", "unfixed")]
-    for file, commit in zip(versions, (change.commit.id, change.fix.id, change.fix.parent), strict=True):
+    for file, commit in zip(versions, (change.commit.id, fix.id, fix.parent), strict=True):
         file.write_text(clone.file(commit, change.code), newline="")
     done = clone.run("git", "merge-file", "--stdout", *versions)
     return done.stdout.decode(errors="replace") if done.returncode == 0 else None
@@ -68,11 +71,24 @@ def answers(clone: Clone, change: Change) -> dict[str, str]:
     if not merged or not syntax.read(clone.file(change.commit.parent, change.code), change.code):
         return {}
     by_mode = {MODES[0]: text, MODES[1]: merged.retyped}
-    unfixed_text = without_fix(clone, change)
-    unfixed = syntax.read(unfixed_text, change.code) if unfixed_text else None
-    if unfixed_text and unfixed and unfixed.statements != merged.statements:
+    for fix in filter(None, [change.fix, *change.older_fixes]):
+        unfixed_text = without_fix(clone, change, fix)
+        unfixed = syntax.read(unfixed_text, change.code) if unfixed_text else None
+        if not unfixed_text or not unfixed or unfixed.statements == merged.statements:
+            continue
+        if fix is not change.fix:
+            return by_mode | {MODES[4]: unfixed_text}
         by_mode |= {MODES[2]: unfixed_text, MODES[3]: unfixed.retyped}
     return by_mode
+
+
+def count_statements(version: syntax.Syntax) -> Counter[str]:
+    """Each name of a Python import counts by itself, as regrouping them loses nothing."""
+    counts: Counter[str] = Counter()
+    for line in map(str.strip, version.statements):
+        module, _, names = line.partition(" import ")
+        counts.update([f"{module} import {name}" for name in names.split(", ")] if line.startswith("from ") else [line])
+    return counts
 
 
 def grade(texts: list[str], path: str, exit_status: int) -> str:
@@ -85,12 +101,11 @@ def grade(texts: list[str], path: str, exit_status: int) -> str:
     if result.statements == merged.statements:
         left_alone = before.definitions & merged.definitions
         return "right" if left_alone <= result.definitions else "bytes changed"
-    old, wanted, given, got = (
-        Counter(line.strip() for line in version.statements) for version in (before, merged, answer, result)
-    )
+    old, wanted, given, got = map(count_statements, (before, merged, answer, result))
     if ((wanted & old) - given) - (got - given) or ((given - wanted) - old) & (got - wanted):
         return "fix lost"
-    return "kept more" if set(got - wanted) <= set(old) else "wrong"
+    lacks_common_code = (wanted & given & old) - got
+    return "kept more" if set(got - wanted) <= set(old) and not lacks_common_code else "wrong"
 
 
 def replay(clone: Clone, change: Change, answer: str, keep: Path | None) -> tuple[str, float]:
