@@ -64,6 +64,8 @@ pub fn run(repo: &mut Repo, arguments: &Arguments) -> Result<Exit> {
     found.warnings.iter().for_each(|warning| terminal::warn(&report::warnings::warning(warning)));
     let is_due = |one: &&Assessment| match one.verdict.status {
         _ if arguments.goes_on => is_named || sync::is_waiting(repo, &one.unit.prompt),
+        // An error shows when the unit is judged again under its lock.
+        Status::InSync if is_named && !sync::is_surely_in_sync(repo, one).unwrap_or(false) => true,
         Status::InSync => sync::is_unfinished(repo, &one.unit.prompt),
         status => status.needs_work() || !matches!(scope, Scope::All) || sync::is_unfinished(repo, &one.unit.prompt),
     };

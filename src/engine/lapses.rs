@@ -15,7 +15,7 @@ use super::walk::Walk;
 use crate::error::{Cause, Result};
 use crate::id::Id;
 use crate::judge::Ask;
-use crate::ledger::{self, HandEdit, How};
+use crate::ledger::{self, HandEdit, How, Proof};
 use crate::verdict::plan::{Level, LostEdit, Origin, Part, Status};
 
 pub struct Lapse {
@@ -192,7 +192,7 @@ impl Finder<'_> {
         let asks: Vec<&Ask> = requests.map(|request| &request.ask).chain(own_asks.iter()).collect();
         let code = self.versions.code(now, &unit.code.path)?;
         let mut undone: Vec<HandEdit> = Vec::new();
-        for drop in ledger::drops(&edits()?, &difference.changes, &code, &asks).1 {
+        for drop in ledger::drops(&edits()?, &difference.changes, &code, &asks, Proof::Sure).1 {
             if !drop.edit.fate.is_unrecorded() || drop.is_asked_for || drop.how == How::Reworked {
                 continue;
             }

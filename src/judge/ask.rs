@@ -21,7 +21,7 @@ pub struct Ask {
     pub(super) new_names: Vec<Word>,
     /// Its topic is such a name.
     has_new_topic: bool,
-    pub(super) is_about_all_functions: bool,
+    pub is_about_all_functions: bool,
     denied: Vec<Deed>,
 }
 
@@ -155,6 +155,25 @@ impl Ask {
         self.edit.added.iter().filter(|_| !self.is_prose()).filter(is_value).map(|word| source::leaf_of(&word.text))
     }
 
+    /// Whether it gives a number of several digits that a change brings in.
+    pub(super) fn gives_a_number_of(&self, change: &Change) -> bool {
+        let mut numbers =
+            self.values().filter(|value| value.len() > 1 && value.bytes().all(|byte| byte.is_ascii_digit()));
+        numbers.any(|number| {
+            change.added().any(|new| new.mentions(number)) && !change.removed().any(|old| old.mentions(number))
+        })
+    }
+
+    /// Whether it names functions, and not this one.
+    pub fn is_about_other_functions(&self, symbol: &str) -> bool {
+        self.names_a_function() && !self.concerns(symbol)
+    }
+
+    /// Whether it is short, and may be about any function, as it names none.
+    pub fn is_general(&self) -> bool {
+        !self.is_prose() && !self.names_a_function() && self.edit.topic.is_none()
+    }
+
     pub fn quotes(&self, token: &str) -> bool {
         self.values().any(|value| value == token)
     }
@@ -226,15 +245,12 @@ impl Ask {
 
     /// Whether it changes how a function is called.
     pub fn is_about_signatures(&self) -> bool {
-        let is_topic =
-            |word: &Word| ["signature", "parameter"].iter().any(|topic| word.text.to_lowercase().starts_with(topic));
         let in_brackets = self.edit.words.iter().skip_while(|word| !word.is_call).take_while(|word| word.text != ")");
-        let mut changed = self.edit.added.iter().chain(&self.edit.removed);
         let rewords_a_call = self.edit.manner != Manner::Added
             && in_brackets.into_iter().any(|word| {
                 self.edit.added.contains(word) || self.edit.removed.iter().any(|old| old.text == word.text)
             });
-        rewords_a_call || changed.any(is_topic)
+        rewords_a_call || self.has_word_like("signature") || self.has_word_like("parameter")
     }
 
     pub fn is_about_visibility(&self) -> bool {
@@ -242,6 +258,11 @@ impl Ask {
             ["private", "public", "pub", "export", "exported", "unexported", "internal", "protected"];
         let is_topic = |word: &Word| !word.is_call && WORDS.iter().any(|known| word.text.eq_ignore_ascii_case(known));
         self.edit.added.iter().chain(&self.edit.removed).any(is_topic)
+    }
+
+    /// Whether a word that it adds or removes starts like this.
+    pub fn has_word_like(&self, start: &str) -> bool {
+        self.edit.added.iter().chain(&self.edit.removed).any(|word| word.text.to_lowercase().starts_with(start))
     }
 
     /// Whether it forbids something that a change does.

@@ -37,9 +37,22 @@ fn deeds(verb: Verb, word: &str) -> impl Iterator<Item = Deed> + use<> {
     terms.into_iter().map(move |term: Term| hash((verb, term)))
 }
 
+/// As in "lets errors propagate", which speaks of any error unless it names one.
+fn lets_errors_through(said: &[String]) -> bool {
+    let has = |starts: &[&str]| said.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
+    let is_limited =
+        has(&["not", "never", "longer", "instead", "rather", "other", "only", "except", "catch", "without"]);
+    has(&["propagat", "bubble"]) && has(&["let"]) && !is_limited
+}
+
 pub fn denied_by(sentence: &[Word]) -> Vec<Deed> {
     let said: Vec<String> = sentence.iter().map(|word| word.text.to_lowercase()).collect();
     let mut denied = Vec::new();
+    if lets_errors_through(&said) {
+        let errors = sentence.iter().filter(|word| word.text.ends_with("Error") || word.text.ends_with("Exception"));
+        denied.extend(errors.flat_map(|error| deeds(Verb::Catch, &error.text)));
+        denied.extend(denied.is_empty().then(|| hash(Verb::Catch)));
+    }
     for at in 0..said.len() {
         let before = said.get(at.wrapping_sub(1)).map_or("", String::as_str);
         let is_denial = matches!(
@@ -54,6 +67,9 @@ pub fn denied_by(sentence: &[Word]) -> Vec<Deed> {
                 (said[..at].iter().filter_map(|word| verb_of(word)).chain([Verb::Call]).collect(), &sentence[at + 1..])
             }
         };
+        // "Never throws" is about every error, unless it goes on to say which or when.
+        let is_limited = |word: &Word| word.is_name() || matches!(word.key(), "if" | "when" | "for" | "on" | "unless");
+        denied.extend((verb_of(next) == Some(Verb::Raise) && !rest.iter().any(is_limited)).then(|| hash(Verb::Raise)));
         if let Some(object) =
             rest.iter().map(|word| word.text.as_str()).find(|word| !matches!(*word, "a" | "an" | "the"))
         {
@@ -79,5 +95,6 @@ fn deeds_of(statement: &Statement) -> Vec<Deed> {
         _ => &[Verb::Call],
     };
     let code = || tokens.iter().filter(|token| token.starts_with(char::is_alphanumeric));
-    verbs.iter().flat_map(|verb| code().flat_map(|token| deeds(*verb, token))).collect()
+    let of_any_error = verbs.iter().filter(|verb| matches!(verb, Verb::Catch | Verb::Raise)).map(|verb| hash(*verb));
+    verbs.iter().flat_map(|verb| code().flat_map(|token| deeds(*verb, token))).chain(of_any_error).collect()
 }

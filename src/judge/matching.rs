@@ -44,9 +44,32 @@ pub fn share_words(ask: &Ask, work: &Work) -> bool {
     is_one_story(overlap(ask, work))
 }
 
-/// Whether a change adds or removes any word that an edit to the prompt does, and does nothing that it forbids.
-pub fn share_a_word(ask: &Ask, work: &Work) -> bool {
-    shared_the_same_way(ask, work) >= ONE_WORD / 2.0 && !ask.denies(work)
+/// Whether a request has any word of the statements that a change touches.
+pub fn touches(ask: &Ask, work: &Work) -> bool {
+    ask.added.shared_with(&work.around) + ask.removed.shared_with(&work.around) > 0.0
+}
+
+/// Whether a word that an edit to the prompt adds or removes also comes to a symbol or leaves it, in a change that
+/// does nothing which the edit forbids. `versions` are the code before and after.
+pub fn share_a_new_word(ask: &Ask, change: &Change, versions: [&Code; 2]) -> bool {
+    let [before, after] = [(versions[0], &change.old_symbol), (versions[1], &change.symbol)].map(|(code, symbol)| {
+        let statements = code.outline().parts_of(symbol).flat_map(|part| part.code());
+        words::count(statements.map(|statement| statement.tokens.as_str()))
+    });
+    let mut work = Work::of(change);
+    work.added.retain(|term| !before.contains_key(term) && !words::is_pair(*term));
+    work.removed.retain(|term| !after.contains_key(term) && !words::is_pair(*term));
+    shared_the_same_way(ask, &work) >= ONE_WORD / 2.0 && !ask.denies(&work)
+}
+
+/// Whether a sentence has a word that only the rest of the changed symbol has, and so may be about that.
+pub fn speaks_of_the_rest(ask: &Ask, change: &Change, code: &Code) -> bool {
+    let body = code.outline().parts_of(&change.symbol).flat_map(|part| part.code());
+    let body = body.filter(|statement| statement.role == source::Role::Code);
+    let mut rest = words::terms(body.flat_map(Statement::names));
+    let around = Work::of(change).around;
+    rest.retain(|term| !words::is_pair(*term) && around.binary_search(term).is_err());
+    ask.added.shared_with(&rest) > 0.0
 }
 
 fn is_one_story((shared, share): (f32, f32)) -> bool {
@@ -60,7 +83,11 @@ pub fn records(ask: &Ask, symbol: &str, work: &Work, code: &Code) -> bool {
     // One word that both happen to have, such as a variable's name, does not describe an edit that has many more.
     let own = || words::total_weight(work.added.iter().filter(|term| !words::is_pair(**term)));
     let covers_it = || shared >= (0.3 * own()).min(A_FEW_WORDS - ONE_WORD);
-    let can_describe_it = ask.edit.manner != source::Manner::Declared || work.changes_signature;
+    let can_describe_it = match ask.edit.manner {
+        source::Manner::Declared => work.changes_signature,
+        source::Manner::Removed => shared_the_same_way(ask, work) > 0.0,
+        _ => true,
+    };
     describes
         && can_describe_it
         && covers_it()
@@ -116,7 +143,8 @@ fn meets(ask: &Ask, change: &Change, (work, name): (&Work, &[Term]), code: &Code
     // A request that is about another function must share much more with this one.
     let is_about_another =
         ask.names_a_function() && change.is_public && change.extent == Extent::Edited && change.kind == Kind::Function;
-    is_one_story((shared, share)) && (!is_about_another || shared >= A_FEW_WORDS)
+    let brings_its_number = work.statements <= PARAPHRASE_STATEMENTS && ask.gives_a_number_of(change);
+    (is_one_story((shared, share)) || brings_its_number) && (!is_about_another || shared >= A_FEW_WORDS)
 }
 
 /// The share of a change's own terms that the requests have.
@@ -202,7 +230,7 @@ impl Matching {
             let work = Work::of(change);
             for &number in &unmet {
                 let ask = asks[number];
-                let is_about_another = ask.names_a_function() && !ask.concerns(&change.symbol);
+                let is_about_another = ask.is_about_other_functions(&change.symbol);
                 let describes_them = 2.0 * ask.sentence.shared_with(&work.around) >= ask.sentence.total();
                 let shared = overlap(ask, &work).0;
                 if !is_about_another && (shared >= ONE_WORD / 2.0 || shared > 0.0 && describes_them) {

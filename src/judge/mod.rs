@@ -4,12 +4,18 @@ mod ask;
 mod denial;
 mod description;
 mod matching;
+mod order;
 mod removal;
+mod trace;
 mod words;
 mod work;
 
 pub use ask::{Ask, has_name};
 pub use description::{Certainty, describes_file, weigh_all, words_missing};
-pub use matching::{Matching, follows, may_record, records, share_a_word, share_words};
-pub use removal::{Exchange, asks_to_remove, asks_to_replace, takes_away};
+pub use matching::{
+    Matching, follows, may_record, records, share_a_new_word, share_words, speaks_of_the_rest, touches,
+};
+pub use order::asks_for_order;
+pub use removal::{Exchange, asks_for_one_more, asks_to_remove, asks_to_replace, take_out, takes_away};
+pub use trace::Trace;
 pub use work::Work;

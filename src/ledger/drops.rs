@@ -1,16 +1,16 @@
 //! Which hand edits a set of changes drops, and whether anyone asked for that. The ledger and `sync` both ask here.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::{Fate, Guard, HandEdit};
-use super::marks::{self, Counts};
-use super::place::{How, Located, Net, Place};
-use super::retirement::is_asked_for;
+use super::marks;
+use super::net::{Located, Net};
+use super::place::{How, Place};
+use super::whereabouts::Whereabouts;
 use crate::judge::{self, Ask};
-use crate::source::{self, Change, Code, Extent, Kind, Pair, Statement};
+use crate::source::{self, Change, Code, Extent, Hunk, Kind, Pair, Statement};
 
 /// One place of a hand edit that a change drops.
 pub struct Drop<'a> {
@@ -22,7 +22,7 @@ pub struct Drop<'a> {
     pub pairs: Vec<(usize, &'a Pair)>,
     /// A request asks for it, or it is a helper that nothing needs any more.
     pub is_asked_for: bool,
-    /// A request may call for it, most of the edit is still in the file, and none of it is back to what it was.
+    /// A request may call for it, the edit's work is mostly still in the file, and none of it is back to what it was.
     pub is_rework: bool,
 }
 
@@ -33,20 +33,32 @@ impl Drop<'_> {
     }
 }
 
+/// How plain a drop must be to count. The gate must be sure, and `sync` must be safe.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Proof {
+    Sure,
+    Possible,
+}
+
 /// Takes the edits through the changes, which lead to `code`. Returns those that are left, as they stand afterwards, and what was dropped.
 pub fn drops<'a>(
     edits: &[Arc<HandEdit>],
     changes: &'a [Change],
     code: &Code,
     asks: &[&Ask],
+    proof: Proof,
 ) -> (Vec<Arc<HandEdit>>, Vec<Drop<'a>>) {
     let nets: Vec<Net<'a>> = changes.iter().map(Net::of).collect();
     let by_symbol: FxHashMap<&str, usize> =
         changes.iter().enumerate().map(|(at, change)| (&*change.old_symbol, at)).collect();
-    let callers = callers(changes);
-    let gone_from_file = LazyCell::new(|| {
-        marks::counted(marks::surplus(changes.iter().flat_map(Change::removed), changes.iter().flat_map(Change::added)))
-    });
+    let renames = changes.iter().filter(|change| change.symbol != change.old_symbol);
+    let renamed: FxHashSet<&str> = renames.map(|change| source::leaf_of(&change.old_symbol)).collect();
+    let whereabouts = Whereabouts::new(changes, code, asks);
+    let spoiled = |edit: &HandEdit, place: &Place, net: &Net<'a>| {
+        let is_surely = || edit.fate.is_listed() && place.is_redirected_by(net, code);
+        let is_possibly = || proof == Proof::Possible && place.loses_a_token_to(net, &renamed);
+        (edit.is_small() && (is_surely() || is_possibly())).then(|| (How::Reworked, place.touched_by(net)))
+    };
     let (mut left, mut dropped) = (Vec::with_capacity(edits.len()), Vec::new());
     for edit in edits {
         let Some(&at) = by_symbol.get(&*edit.symbol).filter(|_| edit.fate.is_standing()) else {
@@ -54,6 +66,12 @@ pub fn drops<'a>(
             continue;
         };
         let net = &nets[at];
+        // What an edit took out of a function must stay out of the helper that inherits its body.
+        if let Some(heir) = whereabouts.heir(at).filter(|_| edit.places.iter().any(|place| place.standing.is_empty())) {
+            let (kept, own_drops) = removals_in_heir(edit, (heir, &nets[heir].without_what_leaves(net)), &whereabouts);
+            left.extend(kept);
+            dropped.extend(own_drops);
+        }
         // An import that was tidied away comes back when code needs it again.
         if net.change.kind == Kind::Import && net.change.extent == Extent::Added {
             continue;
@@ -63,26 +81,33 @@ pub fn drops<'a>(
             continue;
         }
         let (mut kept, mut own_drops) = (Vec::new(), Vec::new());
+        let mut copies: FxHashMap<&[u64], i32> = FxHashMap::default();
         for place in &edit.places {
+            // An edit may have made the same fix in several places, of which a change takes only some.
+            let number = *copies.entry(&place.standing).and_modify(|number| *number += 1).or_insert(1);
+            if place.standing.first().is_some_and(|id| net.spares_copy(*id, number)) {
+                kept.push(place.clone());
+                continue;
+            }
             let outcome = match edit.fate {
-                Fate::Guarded(Guard::AgainstRemoval) => plainly_removed(place, net),
-                fate => place
-                    .dropped_by(net)
-                    .or_else(|| (fate.is_listed() && edit.is_small()).then(|| place.redirected_by(net, code))?),
+                Fate::Guarded(Guard::AgainstRemoval) => plainly_removed(place, net, &whereabouts),
+                _ => place.dropped_by(net).or_else(|| spoiled(edit, place, net)),
             };
             let mut followed = place.clone();
             followed.follow(net);
-            let Some((how, pairs)) = outcome else {
+            let Some((how, mut pairs)) = outcome else {
                 kept.extend((place.standing.is_empty() || !followed.standing.is_empty()).then_some(followed));
                 continue;
             };
-            let is_replaced = net.change.extent == Extent::Removed
-                && asks.iter().any(|ask| judge::asks_to_replace(ask, &net.change.symbol));
-            let successors = changes.iter().take_while(|_| is_replaced).filter(|other| other.extent == Extent::Added);
-            let mut relatives = callers[at].iter().map(|other| &changes[*other]).chain(successors);
-            let in_a_relative = relatives.find_map(|other| Some((other, place.found_in(&pairs, other)?)));
-            let new_home = in_a_relative.or_else(|| Some((net.change, place.moved_within(&pairs, net.change)?)));
-            if let Some((other, standing)) = new_home.filter(|_| how != How::InPart) {
+            if number > 1 && !place.standing.is_empty() {
+                pairs.iter_mut().for_each(|located| *located = net.copy_of(*located, number));
+            }
+            let new_home = whereabouts.new_home(at, place, &pairs);
+            // One more copy in the same symbol is not where each of several went.
+            let has_a_twin = || edit.places.iter().filter(|other| other.added == place.added).nth(1).is_some();
+            let is_a_move =
+                |(other, _): &(&Change, _)| how != How::InPart && !(std::ptr::eq(*other, net.change) && has_a_twin());
+            if let Some((other, standing)) = new_home.filter(is_a_move) {
                 followed.standing = standing;
                 left.push(Arc::new(HandEdit {
                     symbol: other.symbol.clone(),
@@ -101,22 +126,60 @@ pub fn drops<'a>(
                 kept.push(followed);
             }
             let is_removed_helper =
-                net.change.extent == Extent::Removed && !net.change.is_public && !callers[at].is_empty();
+                net.change.extent == Extent::Removed && !net.change.is_public && whereabouts.had_callers(at);
             let is_unneeded = is_removed_helper && may_go_with_its_callers(edit, net.change, asks);
-            let is_asked_for =
-                is_unneeded || !asks.is_empty() && is_asked_for(asks, edit, place, (net.change, code), (how, &pairs));
+            let is_asked_for = is_unneeded || whereabouts.is_asked_for(edit, place, at, (how, &pairs));
             let (edit, place) = (edit.clone(), place.clone());
             own_drops.push(Drop { edit, place, how, change: at, pairs, is_asked_for, is_rework: false });
         }
         if !own_drops.is_empty() {
-            weigh_together(edit, &mut own_drops, asks, &gone_from_file);
+            weigh_together(edit, &mut own_drops, asks, net);
+        }
+        if asks.iter().any(|ask| ask.is_prose()) && !edit.is_surely_open() {
+            left.extend(follow_reworks(&mut own_drops, &whereabouts).into_iter().map(Arc::new));
         }
         dropped.append(&mut own_drops);
         if !kept.is_empty() {
             left.push(Arc::new(HandEdit { symbol: net.change.symbol.clone(), places: kept, ..HandEdit::clone(edit) }));
         }
     }
+    if asks.iter().any(|ask| ask.is_prose()) {
+        keep_with_neighbours(&mut dropped);
+    }
     (left, dropped)
+}
+
+/// Long prose shares words with a removed stretch by chance. It gave up no fix there if another edit there is only forgotten.
+fn keep_with_neighbours(dropped: &mut [Drop<'_>]) {
+    let hunks = |drop: &Drop<'_>| drop.pairs.iter().map(|(hunk, _)| (drop.change, *hunk)).collect::<Vec<_>>();
+    let is_forgotten =
+        |drop: &&Drop<'_>| matches!(drop.how, How::Reverted { .. }) && drop.edit.fate.is_listed() && !drop.is_allowed();
+    let forgotten: FxHashSet<(usize, usize)> = dropped.iter().filter(is_forgotten).flat_map(hunks).collect();
+    for drop in dropped.iter_mut().filter(|drop| drop.how == How::Reworked && drop.edit.fate.is_listed()) {
+        let is_removed = drop.pairs.iter().all(|(_, pair)| pair.new.is_none());
+        if is_removed && hunks(drop).iter().any(|hunk| forgotten.contains(hunk)) {
+            (drop.is_asked_for, drop.is_rework) = (false, false);
+        }
+    }
+}
+
+/// The places at which an edit only removed statements, as an edit of the heir, and those of them that the heir brings back.
+fn removals_in_heir<'a>(
+    edit: &HandEdit,
+    (at, heir): (usize, &Net<'a>),
+    whereabouts: &Whereabouts<'_>,
+) -> (Option<Arc<HandEdit>>, Vec<Drop<'a>>) {
+    let mut inherited = HandEdit { symbol: heir.change.symbol.clone(), ..edit.clone() };
+    inherited.places.retain(|place| place.standing.is_empty());
+    let (edit, mut dropped) = (Arc::new(inherited.clone()), Vec::new());
+    inherited.places.retain(|place| {
+        let Some((how, pairs)) = place.dropped_by(heir) else { return true };
+        let is_asked_for = whereabouts.is_asked_for(&edit, place, at, (how, &pairs));
+        let (edit, place) = (edit.clone(), place.clone());
+        dropped.push(Drop { edit, place, how, change: at, pairs, is_asked_for, is_rework: false });
+        false
+    });
+    ((!inherited.places.is_empty()).then(|| Arc::new(inherited)), dropped)
 }
 
 /// A fix inside a helper or constant is lost if its callers merely do the old work themselves.
@@ -142,7 +205,7 @@ pub fn echoed_removals(edits: &[Arc<HandEdit>], changes: &[Change], code: &Code,
 }
 
 /// Judges the dropped places of one edit as a whole.
-fn weigh_together(edit: &HandEdit, drops: &mut [Drop<'_>], asks: &[&Ask], gone_from_file: &Counts) {
+fn weigh_together(edit: &HandEdit, drops: &mut [Drop<'_>], asks: &[&Ask], net: &Net<'_>) {
     let has_prose = asks.iter().any(|ask| ask.is_prose());
     let is_reverted = |drop: &Drop<'_>| matches!(drop.how, How::Reverted { .. });
     // Long prose shares words with one place or another by chance.
@@ -154,32 +217,28 @@ fn weigh_together(edit: &HandEdit, drops: &mut [Drop<'_>], asks: &[&Ask], gone_f
         return;
     }
     let added: Vec<u32> = edit.places.iter().flat_map(|place| place.added.iter().copied()).collect();
-    let is_rework = marks::share_among(&added, gone_from_file) < 0.5;
+    let is_rework = marks::share_among(&added, net.lost_marks()) < 0.5;
     drops.iter_mut().for_each(|drop| drop.is_rework = is_rework);
 }
 
-/// For each change, those into which its statements may have moved: a helper that it now calls, or its former callers.
-fn callers(changes: &[Change]) -> Vec<Vec<usize>> {
-    let by_name: FxHashMap<&str, usize> =
-        changes.iter().enumerate().map(|(at, change)| (source::leaf_of(&change.symbol), at)).collect();
-    let named =
-        |statement: &Statement| Vec::from_iter(statement.tokens().filter_map(|token| by_name.get(token).copied()));
-    let mut related = vec![FxHashSet::default(); changes.len()];
-    for (at, change) in changes.iter().enumerate().filter(|(_, change)| change.kind != Kind::Import) {
-        related[at].extend(change.added().flat_map(named).filter(|helper| *helper != at));
-        for helper in change
-            .removed()
-            .flat_map(named)
-            .filter(|helper| *helper != at && changes[*helper].extent == Extent::Removed)
-        {
-            related[helper].insert(at);
+/// Allows the drops of one edit whose work new statements carry on, and returns the edit as it stands in those.
+fn follow_reworks(drops: &mut [Drop<'_>], whereabouts: &Whereabouts<'_>) -> Vec<HandEdit> {
+    let going: Vec<&Statement> = drops.iter().flat_map(|drop| &drop.pairs).flat_map(|(_, pair)| &pair.old).collect();
+    let mut carried = Vec::new();
+    for drop in drops.iter_mut().filter(|drop| !drop.is_allowed()) {
+        let is_reverted = matches!(drop.how, How::Reverted { .. });
+        let brings_old_code_back = is_reverted && drop.pairs.iter().any(|(_, pair)| pair.new.is_some());
+        if !brings_old_code_back && let Some(edits) = whereabouts.carried_on(drop, &going) {
+            drop.is_rework = true;
+            carried.extend(edits);
         }
     }
-    related.into_iter().map(Vec::from_iter).collect()
+    carried
 }
 
-fn plainly_removed<'a>(place: &Place, net: &Net<'a>) -> Option<(How, Vec<Located<'a>>)> {
+fn plainly_removed<'a>(place: &Place, net: &Net<'a>, whereabouts: &Whereabouts<'_>) -> Option<(How, Vec<Located<'a>>)> {
     let mut removed = place.touched_by(net);
-    removed.retain(|(hunk, _)| net.change.hunks[*hunk].added().next().is_none());
+    let has_nothing_in_its_place = |hunk: &Hunk| hunk.added().next().is_none() && !whereabouts.hoists(hunk);
+    removed.retain(|(hunk, _)| has_nothing_in_its_place(&net.change.hunks[*hunk]));
     (!removed.is_empty()).then_some((How::Reverted { is_behind_sync_point: true }, removed))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::drops::drops;
+use super::drops::{Proof, drops};
 use super::entries::{Basis, Fate, HandEdit, Ledger, Loss, Request, SyncPoint};
 use super::place::How;
 use crate::id::Id;
@@ -101,7 +101,7 @@ fn edits(commit: Id, fork: &Ledger, sides: &[Side; 2], code: &Code) -> Vec<Arc<H
         fates
     });
     let open_at_fork: FxHashSet<_> = fork.open_edits().map(|edit| edit.identity()).collect();
-    let carried = sides.each_ref().map(|side| drops(&side.ledger.edits, &side.changes, code, &[]));
+    let carried = sides.each_ref().map(|side| drops(&side.ledger.edits, &side.changes, code, &[], Proof::Sure));
 
     let mut edits = Vec::new();
     let mut seen: FxHashMap<(Id, String, bool), usize> = FxHashMap::default();

@@ -1,20 +1,16 @@
 //! One place that a hand edit changed, and what a later change does to it.
 
-use std::cell::LazyCell;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::entries::Fate;
-use super::marks::{counted, share, surplus, take, token_marks};
-use crate::source::{Change, Code, Pair, Role, Statement, is_token_mark, leaf_of, mark_of};
+use super::marks::{counted, share, surplus, token_marks};
+use super::net::{Located, Net};
+use crate::source::{Change, Code, Hunk, Pair, Role, Statement, is_token_mark, mark_of};
 
 /// How many earlier forms of a place are remembered.
 const FORMS_KEPT: usize = 4;
-/// From this many marks on, statements that have nearly all of them are no coincidence.
-const TELLING_MARKS: usize = 24;
 const TELLING_TOKENS: usize = 3;
-const NEARLY_ALL: f32 = 0.8;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Place {
@@ -54,34 +50,26 @@ pub enum How {
     InPart,
 }
 
-/// A statement of a change: the index of its hunk, and its pair.
-pub(super) type Located<'a> = (usize, &'a Pair);
-
-/// A change without the statements that it only moves, by id.
-pub(super) struct Net<'a> {
-    pub change: &'a Change,
-    pub gone: FxHashMap<u64, Located<'a>>,
-    pub new: FxHashMap<u64, Located<'a>>,
-}
-
-impl<'a> Net<'a> {
-    pub fn of(change: &'a Change) -> Self {
-        let mut balance: FxHashMap<u64, i32> = FxHashMap::default();
-        change.removed().for_each(|statement| *balance.entry(statement.id).or_default() -= 1);
-        change.added().for_each(|statement| *balance.entry(statement.id).or_default() += 1);
-        let mut net = Self { change, gone: FxHashMap::default(), new: FxHashMap::default() };
-        for (at, hunk) in change.hunks.iter().enumerate() {
-            for pair in &hunk.pairs {
-                net.gone.extend(pair.old.iter().filter(|old| balance[&old.id] < 0).map(|old| (old.id, (at, pair))));
-                net.new.extend(pair.new.iter().filter(|new| balance[&new.id] > 0).map(|new| (new.id, (at, pair))));
-            }
-        }
-        net
-    }
-}
-
 fn span(statements: &[&Statement]) -> Option<(u32, u32)> {
     Some((statements.first()?.lines.0, statements.last()?.lines.1))
+}
+
+/// Whether a guard's `continue` or bare `return` goes because its condition is turned round, to hold what followed it.
+fn is_made_needless(hunk: &Hunk, exit: &Pair) -> bool {
+    let is_negated = |guard: &Statement| guard.tokens().any(|token| matches!(token, "not" | "!" | "!="));
+    let is_turned_round = |guard: &Pair| {
+        let versions = guard.old.as_ref().zip(guard.new.as_ref());
+        versions.is_some_and(|(old, new)| old.tokens().next() == Some("if") && is_negated(old) != is_negated(new))
+    };
+    exit.old.as_ref().is_some_and(|old| old.leaves() && old.tokens().count() == 1)
+        && hunk.pairs.windows(2).any(|two| std::ptr::eq(&two[1], exit) && is_turned_round(&two[0]))
+}
+
+/// Whether a statement goes because a neighbour takes it in.
+fn is_joined_to_another(hunk: &Hunk, gone: &Pair) -> bool {
+    let altered = || hunk.pairs.iter().filter_map(|pair| pair.old.as_ref().zip(pair.new.as_ref()));
+    let gained = surplus(altered().map(|(_, new)| new), altered().map(|(old, _)| old));
+    gone.old.as_ref().is_some_and(|old| share(&token_marks(&old.marks()), gained) >= 1.0)
 }
 
 impl Place {
@@ -169,23 +157,18 @@ impl Place {
         self.earlier.first().is_some_and(|earlier| earlier.statements.len() >= self.standing.len())
     }
 
-    /// Its statements that a change keeps in shape, but turns to another comparison or to another of the symbol's names.
-    pub(super) fn redirected_by<'a>(&self, net: &Net<'a>, code: &Code) -> Option<(How, Vec<Located<'a>>)> {
-        let touched = self.touched_by(net);
-        let definition = LazyCell::new(|| code.definitions_of(leaf_of(&net.change.symbol)));
-        let matters = |token: &str| {
-            let is_a_parameter = |definition: &Code| {
-                let parameters = definition.outline().parts.iter().flat_map(|part| part.parameters.iter().flatten());
-                parameters.into_iter().any(|parameter| parameter.name == token)
-            };
-            matches!(token, "<" | "<=" | ">" | ">=" | "==" | "!=") || definition.as_ref().is_some_and(is_a_parameter)
-        };
-        let is_redirected = |(old, new): (&Statement, &Statement)| {
-            old.tokens().count() == new.tokens().count()
-                && old.tokens().any(|token| self.added_token(token) && !new.mentions(token) && matters(token))
-        };
-        let mut altered = touched.iter().filter_map(|(_, pair)| pair.old.as_ref().zip(pair.new.as_ref()));
-        altered.any(is_redirected).then_some((How::Reworked, touched))
+    /// The new versions of its statements and those inserted beside them, as they would read without new variables.
+    pub(super) fn in_its_place(&self, net: &Net<'_>, touched: &[Located<'_>]) -> Vec<Statement> {
+        let old = touched.iter().filter_map(|(_, pair)| pair.old.as_ref());
+        let successors = touched.iter().filter_map(|(_, pair)| pair.new.as_ref());
+        // While the corrected statements remain, one that is about other things does not hold the correction.
+        let all_remain = self.alters() && touched.iter().all(|(_, pair)| pair.new.is_some());
+        let own_names = old.flat_map(Statement::names).filter(|name| !self.added_token(name));
+        let subjects: FxHashSet<&str> = own_names.chain(successors.clone().flat_map(Statement::names_bound)).collect();
+        let may_hold_it = |new: &&Statement| !all_remain || new.names().any(|name| subjects.contains(name));
+        let hunks: FxHashSet<usize> = touched.iter().map(|(at, _)| *at).collect();
+        let inserted = hunks.into_iter().flat_map(|at| net.change.hunks[at].inserted()).filter(may_hold_it);
+        successors.chain(inserted).map(|new| net.spelled_out(new)).collect()
     }
 
     /// If the edit only removed statements: the names that left the symbol with them, if a change brings them back.
@@ -236,6 +219,14 @@ impl Place {
         }
     }
 
+    /// The statements of a change that do its work in another way, as places.
+    pub(super) fn carried_into(&self, change: &Change, holds_it: impl Fn(&Statement) -> bool) -> Vec<Self> {
+        let mut places = Self::all_of(change, |_, pair| pair.new.as_ref().is_some_and(&holds_it));
+        // It is the form before the edit that a forgetful model would bring back.
+        places.iter_mut().for_each(|place| place.earlier.clone_from(&self.earlier));
+        places
+    }
+
     /// Only its statements' ids, which is all that a guard against removal needs.
     pub(super) fn into_ids(self) -> Self {
         Self { added: Vec::new(), earlier: Vec::new(), ..self }
@@ -253,13 +244,29 @@ impl Place {
 
     /// How a change drops it, if it does, with the statements of the change that do so.
     pub(super) fn dropped_by<'a>(&self, net: &Net<'a>) -> Option<(How, Vec<Located<'a>>)> {
-        self.mostly_dropped_by(net).or_else(|| self.partly_dropped_by(net))
+        let dropped = self.mostly_dropped_by(net).or_else(|| self.partly_dropped_by(net));
+        dropped.filter(|_| !self.is_done_beforehand(net))
+    }
+
+    /// Whether its statements are as they were before the edit, because a new assignment now does what the edit added.
+    fn is_done_beforehand(&self, net: &Net<'_>) -> bool {
+        let (own, touched) = (token_marks(&self.added), self.touched_by(net));
+        let old = || touched.iter().filter_map(|(_, pair)| pair.old.as_ref());
+        let successors = || touched.iter().filter_map(|(_, pair)| pair.new.as_ref());
+        let spelled_out: Vec<Statement> = successors().map(|new| net.spelled_out(new)).collect();
+        self.only_inserts()
+            && share(&own, surplus(old(), successors())) > 0.0
+            && share(&own, surplus(old(), spelled_out.iter())) == 0.0
     }
 
     /// Two fixes that stand next to each other are one place, and a model may forget just one of them.
     fn partly_dropped_by<'a>(&self, net: &Net<'a>) -> Option<(How, Vec<Located<'a>>)> {
         let mut undone = self.touched_by(net);
         undone.retain(|(hunk, pair)| pair.new.is_none() && net.change.hunks[*hunk].inserted().next().is_none());
+        undone.retain(|(hunk, pair)| {
+            let hunk = &net.change.hunks[*hunk];
+            !is_made_needless(hunk, pair) && !is_joined_to_another(hunk, pair)
+        });
         let back = self.earlier.first()?.statements.iter().filter_map(|id| net.new.get(id));
         undone.extend(back.filter(|(_, pair)| pair.old.as_ref().is_none_or(|old| self.standing.contains(&old.id))));
         (!undone.is_empty()).then_some((How::InPart, undone))
@@ -289,12 +296,31 @@ impl Place {
         let hunk_numbers: FxHashSet<usize> = touched.iter().map(|(at, _)| *at).collect();
         let hunks = || hunk_numbers.iter().map(|at| &net.change.hunks[*at]);
         let old = || touched.iter().filter_map(|(_, pair)| pair.old.as_ref());
-        let new =
-            || touched.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(hunks().flat_map(|hunk| hunk.inserted()));
         let deleted = touched.iter().filter(|(_, pair)| pair.new.is_none()).count();
+        let in_their_place = self.in_its_place(net, &touched);
+        let new = || in_their_place.iter();
+        // A list that gains items, or is sorted, still has the one that the edit put in.
+        let has_all_words = |pair: &Pair| {
+            let versions = pair.old.as_ref().zip(pair.new.as_ref());
+            versions.is_some_and(|(old, new)| old.tokens().all(|token| new.mentions(token)))
+        };
+        let adds_items = self.only_inserts() && self.alters() && self.added.iter().copied().any(is_token_mark);
+        if adds_items && touched.iter().all(|(_, pair)| has_all_words(pair)) {
+            return None;
+        }
+        // Another branch shares its keywords and variables with the one that the edit added, and is not that one.
+        let adds_a_branch = self.replaced().next().is_none() && old().next().is_some_and(Statement::is_a_clause);
+        if adds_a_branch && deleted == touched.len() && hunks().any(|hunk| hunk.inserted().next().is_some()) {
+            let label: Vec<u32> = token_marks(&old().take(1).flat_map(Statement::marks).collect::<Vec<_>>());
+            let has_its_label =
+                |new: &Statement| share(&label, new.marks()) >= 1.0 && !old().take(1).any(Statement::is_last_clause);
+            if !new().any(has_its_label) && share(&token_marks(&self.added), surplus(old(), new())) > 0.0 {
+                return Some((How::Displaced, touched));
+            }
+        }
         let gone = match self.added.is_empty() {
             true => deleted as f32 / self.standing.len() as f32,
-            false => share(&self.added, surplus(old(), new())),
+            false => share(&self.surely_own_marks(old()), surplus(old(), new())),
         };
         let gained = surplus(new(), old());
         if gone < 0.5 {
@@ -317,6 +343,14 @@ impl Place {
             }
         }
         Some((how, touched))
+    }
+
+    /// Its marks, without those that the rest of its statements has too, if enough are left.
+    fn surely_own_marks<'a>(&self, statements: impl Iterator<Item = &'a Statement>) -> Vec<u32> {
+        let (own, all) = (counted(self.added.iter().copied()), counted(statements.flat_map(Statement::marks)));
+        let mut marks = self.added.clone();
+        marks.retain(|mark| all.get(mark) <= own.get(mark));
+        if marks.iter().copied().any(is_token_mark) { marks } else { self.added.clone() }
     }
 
     /// A change can restore the old order of two statements, and alter one of them while it moves it.
@@ -362,53 +396,27 @@ impl Place {
         self.swapped = self
             .swapped
             .map(|(first, second)| (successor(first).unwrap_or(first), successor(second).unwrap_or(second)));
+        // What left an altered statement may be in a new one beside it.
+        let kept: FxHashSet<u32> = touched.iter().flat_map(|(_, pair)| &pair.new).flat_map(Statement::marks).collect();
+        let mut left = token_marks(&self.added);
+        left.retain(|mark| !kept.contains(mark));
+        let hunks: FxHashSet<usize> = touched.iter().filter(|_| !left.is_empty()).map(|(at, _)| *at).collect();
+        let beside = hunks.into_iter().flat_map(|at| net.change.hunks[at].inserted());
+        self.standing.extend(beside.filter(|new| share(&left, new.marks()) > 0.5).map(|new| new.id));
         // A statement that was written anew still holds the edit if it has the edit's marks.
         let own: FxHashSet<u32> = self.added.iter().copied().collect();
         let rewritten: FxHashSet<usize> =
             touched.iter().filter(|(_, pair)| pair.new.is_none()).map(|(at, _)| *at).collect();
-        for inserted in rewritten.into_iter().flat_map(|at| net.change.hunks[at].inserted()) {
+        let altered = touched.iter().filter_map(|(_, pair)| pair.new.as_ref());
+        let assignments = altered.flat_map(|new| net.assignments_behind(new));
+        for inserted in rewritten.into_iter().flat_map(|at| net.change.hunks[at].inserted()).chain(assignments) {
             let marks = inserted.marks();
             if 3 * marks.iter().filter(|mark| own.contains(mark)).count() >= marks.len().min(own.len()).max(1) {
                 self.standing.push(inserted.id);
             }
         }
-    }
-
-    /// The statements of another symbol's change that hold what this place added, if they hold most of it.
-    pub(super) fn found_in(&self, gone: &[Located<'_>], other: &Change) -> Option<Vec<u64>> {
-        self.held_by(gone, other.added(), 0.5)
-    }
-
-    fn held_by<'a>(
-        &self,
-        gone: &[Located<'_>],
-        candidates: impl Iterator<Item = &'a Statement>,
-        least_share: f32,
-    ) -> Option<Vec<u64>> {
-        let own: FxHashSet<u32> = self.added.iter().copied().collect();
-        let forms: FxHashSet<u64> = gone.iter().filter_map(|(_, pair)| Some(pair.old.as_ref()?.form)).collect();
-        let holds_it = |statement: &&Statement| {
-            let marks = statement.marks();
-            forms.contains(&statement.form)
-                || 2 * marks.iter().filter(|mark| own.contains(mark)).count() >= marks.len().max(1)
-                || share(&self.added, marks) >= NEARLY_ALL
-        };
-        let found: Vec<&Statement> = candidates.filter(holds_it).collect();
-        let mut going = counted(gone.iter().flat_map(|(_, pair)| &pair.old).flat_map(Statement::marks));
-        let leaving: Vec<u32> = self.added.iter().copied().filter(|mark| take(&mut going, *mark)).collect();
-        let is_there = match leaving.is_empty() {
-            true => 2 * found.len() > gone.len(),
-            false => share(&leaving, found.iter().flat_map(|statement| statement.marks()).collect()) > least_share,
-        };
-        is_there.then(|| found.iter().map(|statement| statement.id).collect())
-    }
-
-    /// The statements elsewhere in its own symbol that hold what this place added, if it is large enough to be told again.
-    pub(super) fn moved_within(&self, gone: &[Located<'_>], change: &Change) -> Option<Vec<u64>> {
-        let left: FxHashSet<usize> = gone.iter().map(|(hunk, _)| *hunk).collect();
-        let elsewhere = change.hunks.iter().enumerate().filter(|(at, _)| !left.contains(at));
-        let candidates = elsewhere.flat_map(|(_, hunk)| hunk.inserted());
-        self.held_by(gone, candidates, NEARLY_ALL).filter(|_| self.added.len() >= TELLING_MARKS)
+        let mut seen = FxHashSet::default();
+        self.standing.retain(|id| seen.insert(*id));
     }
 
     /// Whether a change puts a place that was lost back.

@@ -1,156 +1,196 @@
 //! Whether a request asks for a place of a hand edit to go.
+//!
+//! It must speak of what is lost, or of the value that takes its very place. That it asks for some other change to the
+//! same statement gives nothing up.
 
 use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
 use super::entries::{Fate, HandEdit};
-use super::place::{How, Located, Place};
+use super::net::Located;
+use super::place::{How, Place};
+use super::stead::{has_another_variable, in_its_stead, lost_arguments};
 use crate::judge::{self, Ask, Exchange};
-use crate::source::diff::{self, Replacement};
-use crate::source::{self, Change, Code, Extent, Manner, Pair, Role, Statement};
+use crate::source::{self, Change, Code, Extent, Hunk, Manner, Pair, Role, Statement};
 
-/// `code` is the version that the change leads to.
-pub(super) fn is_asked_for(
-    asks: &[&Ask],
-    edit: &HandEdit,
-    place: &Place,
-    (change, code): (&Change, &Code),
-    (how, pairs): (How, &[Located<'_>]),
-) -> bool {
-    let is_fix = edit.fate.is_listed() && edit.is_small() && !edit.made_all_of(change);
-    // A fix goes along with a symbol that is renamed, moved or replaced.
-    let is_gone = change.extent == Extent::Removed || change.symbol != change.old_symbol;
-    let takes_it_along = |ask: &Ask| is_fix && is_gone && judge::asks_to_replace(ask, &change.old_symbol);
-    let asks: Vec<&Ask> = asks.iter().copied().filter(|ask| !takes_it_along(ask)).collect();
-    let takes_back_its_sentence = |ask: &&Ask| {
-        edit.sentences.contains(&ask.edit.sentences.0)
-            && (ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty())
-    };
-    let removes_the_symbol =
-        |ask: &&Ask| change.extent == Extent::Removed && judge::asks_to_remove(ask, &change.symbol);
-    let forbids_it = |ask: &&Ask| edit.is_small() && edit.is_forbidden_by(ask, &change.symbol);
-    if asks.iter().any(|ask| takes_back_its_sentence(ask) || removes_the_symbol(ask) || forbids_it(ask)) {
-        return true;
-    }
-    let hunks: FxHashSet<usize> = pairs.iter().map(|(hunk, _)| *hunk).collect();
-    let inserted = hunks.iter().flat_map(|hunk| change.hunks[*hunk].inserted());
-    let old: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.old.as_ref()).collect();
-    let new: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref()).chain(inserted).collect();
-    // A guard for another variable only looks like the one that the edit inserted, whatever its message says.
-    let is_a_lookalike = place.replaced().next().is_none() && pairs.iter().any(|(_, pair)| has_another_variable(pair));
-    let mut in_their_stead: String =
-        pairs.iter().filter(|_| !is_a_lookalike).map(|(_, pair)| in_its_stead(place, pair)).collect();
-    // A guard that stays and leaves in another way has another result.
-    if let ([old], [new]) = (&old[..], &new[..])
-        && old.leaves()
-        && new.leaves()
-        && old.depth == new.depth
-        && place.standing.len() > 1
-    {
-        in_their_stead.push_str(&new.tokens);
-    }
-    let is_altered = pairs.iter().all(|(_, pair)| pair.old.is_some() && pair.new.is_some());
-    let mut new_tokens = new.iter().flat_map(|statement| statement.tokens());
-    let mut old_tokens = old.iter().flat_map(|statement| statement.tokens());
-    let only_adds = !old.is_empty() && old_tokens.all(|token| new_tokens.any(|other| other == token));
-    let mut exchange = Exchange::new(&change.symbol, &old, &new, &in_their_stead);
-    if edit.fate.is_listed() && is_altered && place.replaced().next().is_some() && place.only_inserts() {
-        exchange.count_only_the_loss_of(&edit.work);
-    }
-    let is_own = |pair: &&Pair| pairs.iter().any(|(_, own)| std::ptr::eq(*own, *pair));
-    let others = || change.hunks.iter().flat_map(|hunk| &hunk.pairs).filter(|pair| !is_own(pair));
-    let is_closer = |pair: &Pair| pair.old.iter().chain(&pair.new).all(|statement| statement.role == Role::Closer);
-    let is_left = |token: &str| place.added_token(token) && new.iter().any(|statement| statement.mentions(token));
-    let has_remainder =
-        !is_fix || !place.only_inserts() || old.iter().flat_map(|statement| statement.tokens()).any(is_left);
-    let fits = |exchange: &Exchange<'_>, ask: &Ask| match how {
-        _ if place.swapped.is_some() => exchange.is_order_asked_by(ask),
-        // Models bring old code back by mistake, and long prose shares a word with nearly anything.
-        How::Reverted { .. } | How::Displaced if ask.is_prose() => exchange.is_removal_asked_by(ask),
-        How::Reworked if only_adds && exchange.gains_a_word_of(ask) => true,
-        How::Reworked if edit.fate != Fate::Open && is_altered && exchange.brings_the_words_of(ask) => true,
-        _ => exchange.is_asked_by(ask, has_remainder),
-    };
-    // A word that the symbol still has says nothing about the statements that go.
-    let telling = LazyCell::new(|| exchange.without_words_of(code.definitions_of(source::leaf_of(&change.symbol))));
-    // If the symbol changes in no other way, a request about it can have had no other answer.
-    let is_the_only_answer = |ask: &Ask| others().all(is_closer) && exchange.is_contradicted_by(ask);
-    let rest = LazyCell::new(|| {
-        let (old, new) = (others().flat_map(|pair| &pair.old), others().flat_map(|pair| &pair.new));
-        Exchange::new(&change.symbol, &Vec::from_iter(old), &Vec::from_iter(new), "")
-    });
-    // A request that the rest of the change answers as well is no reason to bring old code back too.
-    let is_answered_elsewhere = |ask: &Ask| {
-        matches!(how, How::Reverted { .. }) && !ask.is_prose() && rest.words_of(ask) >= exchange.words_of(ask)
-    };
-    // A request about one argument does not give up the others that the edit added.
-    let arguments: Vec<&str> = pairs.iter().flat_map(|(_, pair)| lost_arguments(place, pair)).collect();
-    if arguments.len() > 1 && arguments.iter().any(|name| !asks.iter().any(|ask| ask.is_prose() || ask.mentions(name)))
-    {
-        return false;
-    }
-    asks.iter().any(|ask| {
-        is_the_only_answer(ask) || fits(&exchange, ask) && fits(&telling, ask) && !is_answered_elsewhere(ask)
-    })
+const FEW_REQUESTS: usize = 3;
+
+/// A place that a change drops.
+pub(super) struct Departure<'a> {
+    pub edit: &'a HandEdit,
+    pub place: &'a Place,
+    pub how: How,
+    pub pairs: &'a [Located<'a>],
+    pub change: &'a Change,
+    /// All the changes to the file, and the version that they lead to.
+    pub changes: &'a [Change],
+    pub code: &'a Code,
+    /// The new parameters and constants that its new statements read.
+    pub behind: Vec<&'a Statement>,
 }
 
-/// The keyword arguments that the edit added to a statement, and that its new version lacks.
-fn lost_arguments<'a>(place: &Place, pair: &'a Pair) -> Vec<&'a str> {
-    let Some((old, new)) = pair.old.as_ref().zip(pair.new.as_ref()) else { return Vec::new() };
-    let names = old.tokens().zip(old.tokens().skip(1)).filter(|(_, next)| *next == "=").map(|(name, _)| name);
-    names.filter(|name| place.added_token(name) && !new.mentions(name)).collect()
-}
-
-/// The tokens that stand where the edit's own did, or that are back after the edit removed them.
-fn in_its_stead(place: &Place, pair: &Pair) -> String {
-    let (old, new) = match (&pair.old, &pair.new) {
-        (None, Some(back)) => return back.tokens.clone(),
-        (Some(old), Some(new)) if place.replaced().next().is_some() || has_another_value(old, new) => (old, new),
-        _ => return String::new(),
-    };
-    // A statement that has nothing of what the edit put into it merely lacks that, whatever else it gained.
-    let times = |statement: &Statement, token: &str| statement.tokens().filter(|other| *other == token).count();
-    let keeps_its_start =
-        old.tokens().find(|token| place.added_token(token)).is_some_and(|first| times(old, first) <= times(new, first));
-    if place.replaced().next().is_some() && place.only_inserts() && !keeps_its_start {
-        return String::new();
-    }
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.tokens().collect(), new.tokens().collect());
-    let (mut tokens, mut back) = (String::new(), String::new());
-    for Replacement { old: removed, new: added } in diff::replacements(old.iter(), new.iter()) {
-        let was_the_edits =
-            removed.clone().flat_map(|at| source::marks_at(&old, at)).any(|mark| place.added.contains(&mark));
-        // One function around a value does not stand for another.
-        let is_wrapper = |token: &&str| token.starts_with(char::is_alphabetic) && place.added_token(token);
-        let unwraps =
-            place.replaced().next().is_some() && place.only_inserts() && old[removed.clone()].iter().all(is_wrapper);
-        if was_the_edits && !unwraps {
-            back.extend(
-                new[added.clone()].iter().filter(|token| place.took_out_token(token)).flat_map(|token| [token, " "]),
-            );
-            // Beyond the length of what it replaces, a stretch is an addition.
-            tokens.extend(new[added].iter().take(removed.len() + 1).flat_map(|token| [token, " "]));
+impl Departure<'_> {
+    pub fn is_asked_for(&self, asks: &[&Ask]) -> bool {
+        // A fix goes along with a symbol that is renamed, moved or replaced.
+        let is_gone = self.change.extent == Extent::Removed || self.change.symbol != self.change.old_symbol;
+        let takes_it_along =
+            |ask: &Ask| self.is_fix() && is_gone && judge::asks_to_replace(ask, &self.change.old_symbol);
+        let records_it = |ask: &Ask| {
+            !ask.is_prose() && self.edit.fate == Fate::Recorded && self.edit.sentences.contains(&ask.edit.sentences.1)
+        };
+        let asks: Vec<&Ask> = asks.iter().copied().filter(|ask| !takes_it_along(ask) && !records_it(ask)).collect();
+        if let Some(order) = self.place.swapped {
+            return self.is_old_order_asked_for(order, &asks);
         }
+        asks.iter().any(|ask| self.is_ruled_out_by(ask))
+            || self.goes_with_what_it_corrects(&asks)
+            || self.names_each_lost_argument(&asks) && self.is_spoken_of(&asks)
     }
-    // If old values are back, it is those that a request must name.
-    if back.is_empty() { tokens } else { back }
-}
 
-/// The one token of `old`, after its first, in which `new` differs.
-fn only_difference<'a>(old: &'a Statement, new: &Statement) -> Option<&'a str> {
-    let mut differing = old.tokens().zip(new.tokens()).enumerate().filter(|(_, (old, new))| old != new);
-    let (at, (token, _)) = differing.next()?;
-    (at > 0 && differing.next().is_none() && old.tokens().count() == new.tokens().count()).then_some(token)
-}
+    /// As against a feature that was written by hand.
+    fn is_fix(&self) -> bool {
+        self.edit.fate.is_listed() && self.edit.is_small() && !self.edit.made_all_of(self.change)
+    }
 
-/// Whether `new` is `old` with another number, constant or result, as against a statement that only looks like it.
-fn has_another_value(old: &Statement, new: &Statement) -> bool {
-    let is_value = |token: &str| !token.starts_with(char::is_lowercase) || old.tokens().next() == Some("return");
-    only_difference(old, new).is_some_and(is_value)
-}
+    fn is_correction(&self) -> bool {
+        self.place.replaced().next().is_some()
+    }
 
-fn has_another_variable(pair: &Pair) -> bool {
-    let versions = pair.old.as_ref().zip(pair.new.as_ref());
-    versions.is_some_and(|(old, new)| only_difference(old, new).is_some() && !has_another_value(old, new))
+    fn is_own(&self, pair: &Pair) -> bool {
+        self.pairs.iter().any(|(_, own)| std::ptr::eq(*own, pair))
+    }
+
+    fn hunks(&self) -> impl Iterator<Item = &Hunk> {
+        let numbers: FxHashSet<usize> = self.pairs.iter().map(|(hunk, _)| *hunk).collect();
+        numbers.into_iter().map(|at| &self.change.hunks[at])
+    }
+
+    /// The rest of the symbol's change.
+    fn other_pairs(&self) -> impl Iterator<Item = &Pair> {
+        self.change.hunks.iter().flat_map(|hunk| &hunk.pairs).filter(|pair| !self.is_own(pair))
+    }
+
+    /// The request takes back the edit's sentence, removes its symbol, or forbids what it does.
+    fn is_ruled_out_by(&self, ask: &Ask) -> bool {
+        let (edit, symbol) = (self.edit, &self.change.symbol);
+        let takes_words_out =
+            ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty();
+        takes_words_out && edit.sentences.contains(&ask.edit.sentences.0)
+            || self.change.extent == Extent::Removed && judge::asks_to_remove(ask, symbol)
+            || edit.is_small() && edit.is_forbidden_by(ask, symbol)
+    }
+
+    /// A fix has nothing left to mend once the code around it is removed as asked.
+    fn goes_with_what_it_corrects(&self, asks: &[&Ask]) -> bool {
+        let is_removed_as_asked = |hunk: &Hunk| {
+            let is_at_an_edge = hunk.pairs.first().into_iter().chain(hunk.pairs.last()).any(|pair| self.is_own(pair));
+            (self.is_correction() || !is_at_an_edge)
+                && hunk.added().next().is_none()
+                && judge::take_out(asks, &self.change.symbol, &Vec::from_iter(hunk.removed()))
+        };
+        self.how == How::Reworked && self.hunks().all(is_removed_as_asked)
+    }
+
+    fn is_old_order_asked_for(&self, (first, second): (u64, u64), asks: &[&Ask]) -> bool {
+        let Some(definition) = self.code.definitions_of(source::leaf_of(&self.change.symbol)) else { return false };
+        let statements = || definition.outline().parts.iter().flat_map(|part| part.code()).chain(self.change.removed());
+        let [first, second] = [first, second].map(|id| statements().find(|statement| statement.id == id));
+        first
+            .zip(second)
+            .is_some_and(|(first, second)| asks.iter().any(|ask| judge::asks_for_order(ask, first, second)))
+    }
+
+    /// A request about one argument does not give up the others that the edit added.
+    fn names_each_lost_argument(&self, asks: &[&Ask]) -> bool {
+        let arguments: Vec<&str> = self.pairs.iter().flat_map(|(_, pair)| lost_arguments(self.place, pair)).collect();
+        let is_named = |name: &&str| asks.iter().any(|ask| ask.is_prose() || ask.mentions(name));
+        arguments.len() < 2 || arguments.iter().all(is_named)
+    }
+
+    /// The tokens that a request must name to ask for another value than the edit's.
+    fn new_value(&self, old: &[&Statement], new: &[&Statement]) -> String {
+        // A new name for the old value asks for nothing but that name.
+        let hidden = self.behind.iter().flat_map(|statement| statement.tokens());
+        let is_back = |token: &&str| self.place.took_out_token(token) && !old.iter().any(|own| own.mentions(token));
+        let back: String = hidden.filter(is_back).flat_map(|token| [token, " "]).collect();
+        if !back.is_empty() {
+            return back;
+        }
+        // A guard for another variable only looks like the one that the edit inserted, whatever its message says.
+        let is_a_lookalike = !self.is_correction() && self.pairs.iter().any(|(_, pair)| has_another_variable(pair));
+        let pairs = self.pairs.iter().filter(|_| !is_a_lookalike);
+        let mut tokens: String = pairs.map(|(_, pair)| in_its_stead(self.place, pair)).collect();
+        // A guard that stays and leaves in another way has another result.
+        if let ([old], [new]) = (old, new)
+            && old.leaves()
+            && new.leaves()
+            && old.depth == new.depth
+            && self.place.standing.len() > 1
+        {
+            tokens.push_str(&new.tokens);
+        }
+        tokens
+    }
+
+    /// Whether the answer does nothing else: in the symbol, and in the whole file.
+    fn is_all_that_changes(&self) -> (bool, bool) {
+        let is_closer = |pair: &Pair| pair.old.iter().chain(&pair.new).all(|statement| statement.role == Role::Closer);
+        let in_symbol = self.other_pairs().all(is_closer);
+        let symbols = self.changes.iter().filter(|change| change.kind != source::Kind::Import);
+        (in_symbol, in_symbol && symbols.count() == 1)
+    }
+
+    /// Whether a request's words are about the statements that go and come.
+    fn is_spoken_of(&self, asks: &[&Ask]) -> bool {
+        let Self { edit, place, how, pairs, change, .. } = *self;
+        let old: Vec<&Statement> = pairs.iter().filter_map(|(_, pair)| pair.old.as_ref()).collect();
+        let successors = pairs.iter().filter_map(|(_, pair)| pair.new.as_ref());
+        let new: Vec<&Statement> = successors.chain(self.hunks().flat_map(Hunk::inserted)).collect();
+        let mut exchange = Exchange::new(&change.symbol, &old, &new, &self.new_value(&old, &new));
+        let is_old_token_back = new.iter().flat_map(|new| new.tokens()).any(|token| place.took_out_token(token));
+        if edit.fate.is_listed() && self.is_correction() && (place.only_inserts() || self.is_fix() && is_old_token_back)
+        {
+            exchange.count_only_the_loss_of(&edit.work);
+        }
+        let mut new_tokens = new.iter().flat_map(|statement| statement.tokens());
+        let mut old_tokens = old.iter().flat_map(|statement| statement.tokens());
+        let only_adds = !old.is_empty() && old_tokens.all(|token| new_tokens.any(|other| other == token));
+        let is_left = |token: &str| place.added_token(token) && new.iter().any(|statement| statement.mentions(token));
+        let has_remainder =
+            !self.is_fix() || !place.only_inserts() || old.iter().flat_map(|statement| statement.tokens()).any(is_left);
+        let is_reverted = matches!(how, How::Reverted { .. });
+
+        let is_function = change.kind == source::Kind::Function;
+        let fits = |exchange: &Exchange<'_>, ask: &Ask| match how {
+            // Models bring old code back by mistake, and long prose shares a word with nearly anything.
+            How::Reverted { .. } | How::Displaced if ask.is_prose() => exchange.is_removal_asked_by(ask),
+            How::Reverted { .. } if is_function && ask.is_about_other_functions(&change.symbol) => {
+                exchange.is_removal_asked_by(ask) || exchange.is_named_by(ask)
+            }
+            How::Reworked if only_adds && exchange.gains_a_word_of(ask) => true,
+            _ => exchange.is_asked_by(ask, has_remainder),
+        };
+        // A word that the symbol still has says nothing about the statements that go.
+        let telling =
+            LazyCell::new(|| exchange.without_words_of(self.code.definitions_of(source::leaf_of(&change.symbol))));
+        let rest = LazyCell::new(|| {
+            let old: Vec<&Statement> = self.other_pairs().flat_map(|pair| &pair.old).collect();
+            let new: Vec<&Statement> = self.other_pairs().flat_map(|pair| &pair.new).collect();
+            Exchange::new(&change.symbol, &old, &new, "")
+        });
+        // A request that the rest of the change answers as well is no reason to bring old code back too.
+        let is_answered_elsewhere =
+            |ask: &Ask| is_reverted && !ask.is_prose() && rest.words_of(ask) >= exchange.words_of(ask);
+        // If nothing else changes, the request can have had no other answer.
+        let (is_alone_in_symbol, is_alone_in_file) = self.is_all_that_changes();
+        let is_sole_answer = is_alone_in_file && is_reverted && asks.len() <= FEW_REQUESTS;
+        let is_the_only_answer = |ask: &Ask| {
+            is_alone_in_symbol && exchange.is_contradicted_by(ask)
+                || is_sole_answer && exchange.may_be_denied_by(ask, edit.fate.is_listed())
+        };
+        asks.iter().any(|ask| {
+            is_the_only_answer(ask) || fits(&exchange, ask) && fits(&telling, ask) && !is_answered_elsewhere(ask)
+        })
+    }
 }

@@ -20,6 +20,10 @@ fn problem(problem: &Problem) -> String {
             format!("it lacks the parameter {name} of {symbol}")
         }
         Problem::BreaksSignature(symbol) => format!("it changes the parameters of {symbol} unasked"),
+        Problem::Elides(symbol) => format!("it has a placeholder for code of {symbol}"),
+        Problem::OnlyUndoes(symbol) => {
+            format!("it only undoes or removes code in {}, which no sentence plainly asks for", name(symbol))
+        }
         Problem::Misfit(name) => format!("it renames, hides or bypasses {name}, which your code relies on"),
         Problem::Refused => "pdd turned it down".to_owned(),
         Problem::Clash(symbol) => format!("it rewrites a hand edit to {}", name(symbol)),

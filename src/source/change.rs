@@ -170,7 +170,7 @@ impl Change {
             return None;
         }
         let mut hunks = Vec::new();
-        let replacements = diff::replacements(before.iter().map(key), after.iter().map(key));
+        let replacements = Hunk::places(before, after);
         let mut new_ids = FxHashMap::default();
         for (statement, twin) in before.iter().zip(diff::positions(&replacements, before.len())) {
             new_ids.extend(twin.map(|at| (statement.id, after[at].id)).filter(|(old, new)| old != new));

@@ -11,6 +11,7 @@ use super::language::{Language, Syntax};
 use super::lexeme::{self, Lexeme};
 use super::outline::{Outline, Statement};
 use super::text::Text;
+use super::variables::{self, Mention};
 use super::{lines, parse};
 
 pub struct Code {
@@ -21,6 +22,7 @@ pub struct Code {
     as_lines: OnceCell<Outline>,
     logical_lines: OnceCell<Vec<Line>>,
     forms: OnceCell<FxHashMap<String, u64>>,
+    variables: OnceCell<Vec<Mention>>,
 }
 
 /// From this size on, two texts are worth a thread each.
@@ -44,6 +46,7 @@ impl Code {
             as_lines: OnceCell::new(),
             logical_lines: OnceCell::new(),
             forms: OnceCell::new(),
+            variables: OnceCell::new(),
         }
     }
 
@@ -98,6 +101,12 @@ impl Code {
         self.forms.get_or_init(|| change::forms(self.outline())).get(symbol).copied().unwrap_or(0)
     }
 
+    /// Each place that names a variable, in order.
+    pub fn variables(&self) -> &[Mention] {
+        let find = |language| variables::mentions(self.content(), language);
+        self.variables.get_or_init(|| self.syntax.language.and_then(find).unwrap_or_default())
+    }
+
     /// Some text in its language, word by word.
     pub fn lexemes<'t>(&self, text: &'t str) -> Vec<Lexeme<'t>> {
         lexeme::split(text, self.syntax.language.map(|language| &language.surface))
@@ -110,6 +119,19 @@ impl Code {
 
     fn logical_lines(&self, language: &Language) -> Lines<'_> {
         Lines::new(self.content(), self.logical_lines.get_or_init(|| Lines::find(self.content(), &language.surface)))
+    }
+
+    /// The first line that breaks the rules of indentation, which the grammar lets pass.
+    pub fn misindented_line(&self) -> Option<u32> {
+        let language = self.syntax.language.filter(|_| self.is_indented())?;
+        let start = self.logical_lines(language).first_misindented()?;
+        Some(self.content()[..start].matches('\n').count() as u32 + 1)
+    }
+
+    /// Whether one statement's text would end early, at a line break outside brackets.
+    pub fn has_bare_line_break(&self, statement: &str) -> bool {
+        let language = self.syntax.language.filter(|_| self.is_indented());
+        language.is_some_and(|language| Lines::find(statement, &language.surface).len() > 1)
     }
 
     /// Calls `read` with an outline that has at least the statements whose own text `is_wanted` accepts.

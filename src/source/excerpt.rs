@@ -112,6 +112,16 @@ impl<'a> Lines<'a> {
         Self { content, lines }
     }
 
+    /// Where the first line starts that is indented as no block around it is.
+    pub fn first_misindented(&self) -> Option<usize> {
+        let is_misindented = |line: &&Line| match (line.previous, line.parent) {
+            (Some(previous), _) => self.lines[previous].indent != line.indent,
+            (None, Some(parent)) => !self.content[self.lines[parent].code..self.lines[parent].bytes.end].contains(':'),
+            (None, None) => line.indent > 0,
+        };
+        self.lines.iter().find(is_misindented).map(|line| line.code)
+    }
+
     pub fn find(content: &str, surface: &Surface) -> Vec<Line> {
         let bytes = content.as_bytes();
         let mut lines: Vec<Line> = Vec::with_capacity(content.len() / 64);

@@ -1,10 +1,8 @@
 //! One place in a symbol where statements were removed, added or altered.
 
-use super::diff;
-use super::outline::{ALTERED_FROM, Role, Statement};
-
-/// How far ahead a statement's new version is looked for.
-const REACH: usize = 40;
+use super::diff::{self, Replacement};
+use super::outline::{Role, Statement};
+use super::pairing::successors;
 
 #[derive(Debug, Clone)]
 pub struct Hunk {
@@ -21,6 +19,34 @@ pub struct Pair {
 }
 
 impl Hunk {
+    /// Where two lists of statements differ.
+    pub fn places(old: &[&Statement], new: &[&Statement]) -> Vec<Replacement> {
+        let key = |statement: &&Statement| (statement.form, statement.depth);
+        let mut replacements = diff::replacements(old.iter().map(key), new.iter().map(key));
+        let reversed = |place: &Replacement| Replacement { old: place.new.clone(), new: place.old.clone() };
+        let enters_a_block = || leaves_its_block(new, old, &Vec::from_iter(replacements.iter().map(reversed)));
+        if leaves_its_block(old, new, &replacements)
+            || enters_a_block()
+            || has_two_exits_for_one(old, new, &replacements)
+        {
+            let in_its_block = |statement: &&Statement| (statement.id, statement.depth);
+            replacements = diff::replacements(old.iter().map(in_its_block), new.iter().map(in_its_block));
+        }
+        let mut previous_end = 0;
+        for place in &mut replacements {
+            let Replacement { old: removed, new: added } = place.clone();
+            // A block that starts like its neighbour is a whole block, and not the end of one and the start of another.
+            let (statements, range) = if added.is_empty() { (old, removed.clone()) } else { (new, added.clone()) };
+            let room = if removed.is_empty() || added.is_empty() { removed.start - previous_end } else { 0 };
+            let can_slide = |by: &usize| key(&statements[range.start - by]) == key(&statements[range.end - by]);
+            let furthest = (1..=room).take_while(can_slide).count();
+            let by = (0..=furthest).min_by_key(|by| statements[range.start - by].depth).unwrap_or(0);
+            *place = Replacement { old: removed.start - by..removed.end - by, new: added.start - by..added.end - by };
+            previous_end = place.old.end;
+        }
+        replacements
+    }
+
     pub fn between(old: &[&Statement], new: &[&Statement], after_line: u32) -> Self {
         let pair = |(from, to): (Option<usize>, Option<usize>)| Pair {
             old: from.map(|at| old[at].clone()),
@@ -65,37 +91,27 @@ impl Hunk {
     }
 }
 
-/// For each old statement, the new one that is most like it. The likest pairs are settled first, and none cross.
-fn successors(old: &[&Statement], new: &[&Statement]) -> Vec<Option<usize>> {
-    let mut successors = vec![None; old.len()];
-    if old.is_empty() || new.is_empty() {
-        return successors;
-    }
-    let new_tokens: Vec<_> = new.iter().map(|statement| statement.sorted_tokens()).collect();
-    let mut candidates = Vec::new();
-    for (from, statement) in old.iter().enumerate() {
-        let tokens = statement.sorted_tokens();
-        let middle = from * new.len() / old.len();
-        for to in middle.saturating_sub(REACH)..new.len().min(middle + REACH) {
-            let likeness = match (statement.role, new[to].role) {
-                _ if statement.form == new[to].form => 2.0,
-                (Role::Header, Role::Header) => 0.5 + diff::likeness(&tokens, &new_tokens[to]),
-                (left, right) if left != right => 0.0,
-                _ => diff::likeness(&tokens, &new_tokens[to]),
-            };
-            if likeness >= ALTERED_FROM {
-                candidates.push((likeness, from, to));
-            }
+/// Whether a statement counts as unchanged that is in another block now, while the block that it was in is still there.
+fn leaves_its_block(old: &[&Statement], new: &[&Statement], replacements: &[Replacement]) -> bool {
+    let twins = diff::positions(replacements, old.len());
+    // For each statement that is open, its depth and whether it is unchanged.
+    let mut open: Vec<(u32, bool)> = Vec::new();
+    for (statement, twin) in old.iter().zip(twins) {
+        while open.pop_if(|(depth, _)| *depth >= statement.depth).is_some() {}
+        let holder_stays = open.last().is_some_and(|(_, stays)| *stays);
+        if holder_stays && statement.role == Role::Code && twin.is_some_and(|twin| new[twin].id != statement.id) {
+            return true;
         }
+        open.push((statement.depth, twin.is_some()));
     }
-    candidates.sort_by(|left, right| right.0.total_cmp(&left.0));
-    let mut settled = std::collections::BTreeMap::new();
-    for (_, from, to) in candidates {
-        let follows = settled.range(..=from).next_back().is_none_or(|(other, before)| *other < from && *before < to);
-        if follows && settled.range(from..).next().is_none_or(|(_, after)| to < *after) {
-            settled.insert(from, to);
-            successors[from] = Some(to);
-        }
-    }
-    successors
+    false
+}
+
+/// Whether the line that leaves a changed block counts as unchanged, although a new block has the same line.
+fn has_two_exits_for_one(old: &[&Statement], new: &[&Statement], replacements: &[Replacement]) -> bool {
+    replacements.windows(2).any(|two| {
+        let (opener, exit) = (two[0].old.end.wrapping_sub(1), two[0].old.end);
+        let Some(exit) = old.get(exit).filter(|exit| exit.leaves() && !two[0].old.is_empty()) else { return false };
+        exit.depth > old[opener].depth && new[two[1].new.clone()].iter().any(|other| other.form == exit.form)
+    })
 }

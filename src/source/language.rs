@@ -48,6 +48,8 @@ pub enum Shape {
     Words,
     /// A decorator or attribute: a statement that belongs to what follows it.
     Decorator,
+    /// A label of a `switch`, with the statements under it.
+    Case,
     /// An `else` that holds nothing but an `if` reads as `elif`.
     Else,
 }
@@ -102,6 +104,7 @@ const fn script(extensions: &'static str, grammar: fn() -> tree_sitter::Language
             (Shape::Number, "number"),
             (Shape::Atom, "regex template_literal_type"),
             (Shape::Words, "jsx_text"),
+            (Shape::Case, "switch_case switch_default"),
             (Shape::Decorator, "decorator"),
         ],
         definitions: &[
@@ -177,6 +180,7 @@ static LANGUAGES: [Language; 7] = [
             (Shape::Transparent, "parenthesized_expression parenthesized_type"),
             (Shape::String, "interpreted_string_literal raw_string_literal"),
             (Shape::Number, "int_literal float_literal"),
+            (Shape::Case, "expression_case type_case communication_case default_case"),
         ],
         definitions: &[
             (Defines::Function, "function_declaration method_declaration"),
@@ -219,6 +223,7 @@ static LANGUAGES: [Language; 7] = [
         shapes: &[
             (Shape::Comment, "line_comment block_comment"),
             (Shape::Block, "block class_body interface_body enum_body constructor_body switch_block"),
+            (Shape::Case, "switch_block_statement_group"),
             (Shape::Transparent, "parenthesized_expression"),
             (Shape::String, "string_literal"),
             (Shape::Number, "decimal_integer_literal hex_integer_literal decimal_floating_point_literal"),

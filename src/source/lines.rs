@@ -33,6 +33,7 @@ pub fn outline(content: &str, syntax: Syntax) -> Outline {
         let form = hash(&tokens);
         let is_closer = code.chars().all(|mark| ")]};,".contains(mark));
         part.statements.push(Statement {
+            assigns: false,
             form,
             id: hash((holders.last().map(|(_, form)| form), form)),
             depth: if syntax.is_indented { holders.len() as u32 } else { 0 },

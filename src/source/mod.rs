@@ -1,5 +1,6 @@
 //! Reads code as symbols with forms, and a prompt as a document. No I/O.
 
+mod bindings;
 mod change;
 mod code;
 pub mod diff;
@@ -13,11 +14,13 @@ mod lines;
 mod literal;
 mod names;
 mod outline;
+mod pairing;
 mod parse;
 mod prompt_edit;
 mod sentence;
 mod subjects;
 mod text;
+mod variables;
 
 pub use change::{Change, Extent};
 pub use code::{Code, Difference};
@@ -25,9 +28,10 @@ pub use document::sentences_of;
 pub use hunk::{Hunk, Pair};
 pub use lexeme::Lexeme;
 pub use outline::{
-    Import, Kind, MODULE, Outline, Parameter, Part, Role, Statement, WHOLE_FILE, holder_of, is_token_mark, leaf_of,
-    mark_of, marks_at,
+    Import, Kind, MODULE, Outline, Parameter, Part, Role, Statement, WHOLE_FILE, holder_of, is_telling, is_token_mark,
+    leaf_of, mark_of, marks_at,
 };
 pub use prompt_edit::{Manner, PromptEdit, prompt_edits};
 pub use sentence::Word;
 pub use text::Text;
+pub use variables::Mention;

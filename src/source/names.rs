@@ -133,8 +133,9 @@ impl<'a> Reader<'a> {
         let list = function.child_by_field_name("parameters");
         let nodes =
             list.map_or_else(|| Vec::from_iter(function.child_by_field_name("parameter")), |list| self.children(list));
-        let mut parameters = Vec::new();
+        let (mut parameters, mut is_by_name_only) = (Vec::new(), false);
         for node in nodes {
+            is_by_name_only |= self.text(node).starts_with('*');
             let mut patterns: Vec<_> = node.children_by_field_name("name", &mut node.walk()).collect();
             if patterns.is_empty() {
                 patterns.push(field(node, &["pattern", "left"]).unwrap_or(node));
@@ -150,6 +151,7 @@ impl<'a> Reader<'a> {
                     default,
                     is_optional: is_open || default.is_some() || node.kind() == "optional_parameter",
                     is_open,
+                    is_by_name_only,
                 });
             }
         }
@@ -159,7 +161,8 @@ impl<'a> Reader<'a> {
     /// The module that an import statement names, and each name that it brings in.
     pub fn imports(self, statement: Node<'_>) -> (String, Vec<ImportedName>) {
         let source = field(statement, &["module_name", "source"]);
-        let module = source.map_or("", |source| self.text(source).trim_matches(['"', '\''])).to_owned();
+        let unnamed = if statement.kind() == "future_import_statement" { "__future__" } else { "" };
+        let module = source.map_or(unnamed, |source| self.text(source).trim_matches(['"', '\''])).to_owned();
         let mut found = Vec::new();
         let mut pending = vec![(statement, module.clone())];
         while let Some((list, mut origin)) = pending.pop() {

@@ -69,6 +69,8 @@ pub struct Parameter {
     pub is_optional: bool,
     /// It takes any number of arguments, or is taken apart into several.
     pub is_open: bool,
+    /// It comes after Python's `*`.
+    pub is_by_name_only: bool,
 }
 
 /// One name that an import statement brings in.
@@ -77,6 +79,14 @@ pub struct Import {
     pub name: String,
     /// The name with where it comes from.
     pub statement: Statement,
+}
+
+impl Import {
+    /// As Python's `import a.b`, which can stand beside `import a.c` although both bind `a`.
+    pub fn is_submodule(&self) -> bool {
+        let words: Vec<&str> = self.statement.tokens().collect();
+        matches!(words[..], ["", "", first, .., last] if first == self.name && last != first)
+    }
 }
 
 /// A simple statement, or the line that opens, continues or closes a block.
@@ -90,6 +100,8 @@ pub struct Statement {
     pub role: Role,
     /// Each ends in a NUL. Brackets, commas and the style of quotes are left out.
     pub tokens: String,
+    /// It has `=` or `:=` outside round brackets, which a call with keyword arguments has not.
+    pub assigns: bool,
     /// The comments above and beside it.
     pub comments: String,
     pub bytes: Range<usize>,
@@ -122,6 +134,26 @@ impl Statement {
         matches!(self.tokens().next(), Some("return" | "raise" | "throw" | "continue" | "break"))
     }
 
+    pub fn opens_a_block(&self) -> bool {
+        self.tokens.ends_with(":\0") || self.tokens.ends_with("{\0")
+    }
+
+    fn keywords(&self) -> (&str, &str) {
+        let mut tokens = self.tokens().skip_while(|token| *token == "}");
+        (tokens.next().unwrap_or_default(), tokens.next().unwrap_or_default())
+    }
+
+    /// Whether it opens a further branch of an `if`, a `try` or a `switch`.
+    pub fn is_a_clause(&self) -> bool {
+        self.is_last_clause()
+            || self.opens_a_block() && matches!(self.keywords().0, "elif" | "else" | "except" | "catch" | "case")
+    }
+
+    /// Whether it opens a branch that must come after the others.
+    pub fn is_last_clause(&self) -> bool {
+        self.opens_a_block() && matches!(self.keywords(), ("else" | "finally" | "default" | "except", ":" | "{"))
+    }
+
     pub(super) fn sorted_tokens(&self) -> Vec<u64> {
         let mut tokens: Vec<u64> = self.tokens().map(hash).collect();
         tokens.sort_unstable();
@@ -142,16 +174,18 @@ impl Statement {
     }
 }
 
+/// As against a keyword or mark that nearly every statement has.
+pub fn is_telling(token: &str) -> bool {
+    let is_keyword = matches!(
+        token,
+        "if" | "not" | "return" | "raise" | "throw" | "new" | "self" | "this" | "const" | "let" | "in" | "is"
+    );
+    !is_keyword && !matches!(token, "" | ":" | "." | "=" | "\"" | "{" | "}" | "[" | "]" | "!")
+}
+
 /// A hash of one token, and one of it with the token before: what survives a small change to a statement.
 /// Those that nearly every statement has are left out.
 pub fn marks_at(tokens: &[&str], at: usize) -> impl Iterator<Item = u32> + use<> {
-    let is_telling = |token: &str| {
-        let is_keyword = matches!(
-            token,
-            "if" | "not" | "return" | "raise" | "throw" | "new" | "self" | "this" | "const" | "let" | "in" | "is"
-        );
-        !is_keyword && !matches!(token, "" | ":" | "." | "=" | "\"" | "{" | "}" | "[" | "]" | "!")
-    };
     let token = tokens.get(at).copied().unwrap_or_default();
     let previous = tokens.get(at.wrapping_sub(1)).copied().unwrap_or_default();
     let single = is_telling(token).then(|| mark_of(token));
@@ -181,6 +215,10 @@ impl Part {
             other_names: Vec::new(),
             statements: Vec::new(),
         }
+    }
+
+    pub fn is_async(&self) -> bool {
+        self.code().find(|line| line.role == Role::Header).is_some_and(|line| line.mentions("async"))
     }
 
     /// Its statements without docstrings.

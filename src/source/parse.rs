@@ -70,6 +70,8 @@ struct Pending {
     start: Option<(usize, u32)>,
     /// The holder of the block that has just closed.
     closes: u64,
+    /// How many round brackets are open in the statement.
+    brackets: u32,
 }
 
 impl Walker<'_> {
@@ -79,7 +81,7 @@ impl Walker<'_> {
 
     fn end_statement(&mut self) {
         let closes = std::mem::take(&mut self.pending.closes);
-        (self.pending.form, self.pending.start) = (0, None);
+        (self.pending.form, self.pending.start, self.pending.brackets) = (0, None, 0);
         let (Some(mut statement), Some(part)) = (self.open.take(), self.outline.parts.last_mut()) else { return };
         if statement.tokens().all(|token| matches!(token, "}" | "]")) && statement.role == Role::Code {
             // It takes its identity from what it closes, so that a diff never pairs it with another block's.
@@ -109,6 +111,7 @@ impl Walker<'_> {
                 ..Statement::default()
             }
         });
+        statement.assigns |= pending.brackets == 0 && matches!(token, "=" | ":=");
         let token = text::composed(token);
         statement.form = hash((statement.form, &token));
         statement.tokens.extend([&*token, "\0"]);
@@ -271,6 +274,26 @@ impl Walker<'_> {
         }
     }
 
+    fn case(&mut self, node: Node<'_>) {
+        if self.open.is_some() {
+            self.end_statement();
+        }
+        let mut label = None;
+        for child in node.children(&mut node.walk()) {
+            let is_plain = !matches!(self.reader.language.kind_of(child).shape, Shape::Comment | Shape::Block);
+            let is_statement = child.is_named() && is_plain && child.kind() != "switch_label";
+            let Some(holder) = label.filter(|_| is_statement) else {
+                self.walk(&mut child.walk());
+                label = self.open.as_ref().filter(|_| child.kind() == ":").map(|open| open.form).or(label);
+                continue;
+            };
+            self.end_statement();
+            self.holders.push(holder);
+            self.statement(child);
+            self.holders.pop();
+        }
+    }
+
     fn walk(&mut self, cursor: &mut TreeCursor<'_>) {
         let node = cursor.node();
         let kind = self.reader.language.kind_of(node);
@@ -283,6 +306,7 @@ impl Walker<'_> {
             Shape::String | Shape::Strings => self.string(node, cursor.field_name() == Some("key")),
             Shape::Number => self.token(&literal::number(self.reader.text(node)), node),
             Shape::Words => self.reader.text(node).split_whitespace().for_each(|word| self.token(word, node)),
+            Shape::Case => limits::recurse(|| self.case(node)),
             Shape::Else => self.otherwise(cursor),
             Shape::Transparent | Shape::Interpolation => self.children(cursor),
             // `table[(a, b)]` is `table[a, b]`.
@@ -307,7 +331,11 @@ impl Walker<'_> {
             _ => match self.reader.text(node).trim() {
                 "" => {}
                 "(" if self.open.is_none() => {}
-                "(" | ")" | "," | ";" => self.extend_over(node),
+                mark @ ("(" | ")" | "," | ";") => {
+                    let opened = self.pending.brackets + u32::from(mark == "(");
+                    self.pending.brackets = opened.saturating_sub(u32::from(mark == ")"));
+                    self.extend_over(node);
+                }
                 token => self.token(token, node),
             },
         }

@@ -54,6 +54,10 @@ pub fn notes(edits: &[Arc<HandEdit>], versions: &Versions<'_>, problems: &[Probl
             Problem::BreaksSignature(symbol) => {
                 writeln!(notes, "- It changed the parameters of {symbol}, which nothing asks for.")
             }
+            Problem::Elides(symbol) => {
+                writeln!(notes, "- It has a placeholder in {symbol}. Write all of its code out.")
+            }
+            Problem::OnlyUndoes(_) => Ok(()),
             Problem::Misfit(name) => {
                 writeln!(
                     notes,

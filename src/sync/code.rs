@@ -9,14 +9,14 @@ use super::briefing;
 use super::journal::{Kept, State};
 use super::merge::{self, Merged, Outcome, Problem, Wishes};
 use super::pdd::Slot;
-use super::progress::Progress;
+use super::progress::{Ending, Progress};
 use super::steps::Stepped;
 use super::unit_sync::UnitSync;
 use crate::engine::{Assessment, Comparison, Versions};
 use crate::error::{Error, Result};
 use crate::id::Id;
 use crate::judge::{self, Ask, Certainty};
-use crate::ledger::{self, Fate, Guard, HandEdit};
+use crate::ledger::{self, Fate, Guard, HandEdit, Proof, Request};
 use crate::path;
 use crate::source::interface::{self, Gap};
 use crate::source::{Change, Code, Kind, Manner};
@@ -96,7 +96,8 @@ impl UnitSync<'_> {
 
     fn task(&self, comparison: &Comparison<'_>, assessment: &Assessment) -> Result<Task> {
         let (versions, head) = (Versions::new(self.repo), &assessment.facts.head);
-        let (built_from, prompt) = assessment.versions[0];
+        let (agreed, prompt) = assessment.versions[0];
+        let built_from = super::presumed::prompt_before(self.repo, assessment)?.or(agreed);
         let has_code = assessment.versions[1].1.is_some();
         let mut task = Task {
             earlier_prompt: versions.text(built_from)?.content.clone(),
@@ -203,8 +204,11 @@ impl UnitSync<'_> {
                 merged.problems.extend(gaps.filter(|gap| !task.tolerated_gaps.contains(gap)).map(Problem::Lacks));
             }
             if merged.problems.is_empty() {
-                let is_changed = self.take(&user, merged, &edits, &asks)?;
-                return self.check_something_changed(is_changed, &assessment).map(Ok);
+                let is_unchanged = !is_missing && merged.code.content() == user.content();
+                if is_unchanged && self.wants_a_change(&assessment, &merged, &edits) {
+                    return self.stop_unchanged(&answer, merged).map(Err);
+                }
+                return self.take(&user, merged, &edits, &asks).map(Ok);
             } else if attempt == RETRIES {
                 return self.hand_over(Operation::Generate, file, &answer, Some(merged)).map(Err);
             }
@@ -236,23 +240,28 @@ impl UnitSync<'_> {
         Ok(Some(self.required(&outcome, Slot::Code, Operation::Generate)?.to_owned()))
     }
 
-    fn check_something_changed(&self, is_changed: bool, assessment: &Assessment) -> Result<bool> {
-        let head = &assessment.facts.head;
-        let is_firm = head.ledger.requests.iter().any(|request| request.certainty > Certainty::Doubtful);
-        if !is_changed && (is_firm || self.is_disputed) {
-            let help = format!(
-                "if the code already does what the prompt says: pdd-hook accept {} --reason \"...\"",
-                shell_path(&self.unit.prompt)
-            );
-            return Err(match self.outcomes.iter().find(|(_, outcome)| *outcome == Outcome::PutBack) {
-                Some((symbol, _)) => {
-                    Error::new(format!("pdd generate only undid a hand edit to {symbol}, so the code is as it was"))
-                        .help(format!("if the edit should go, take it out yourself; {help}"))
-                }
-                None => Error::new("pdd generate left the code as it was").help(help),
-            });
+    /// Whether a request is still open if the code stays as it is.
+    fn wants_a_change(&self, assessment: &Assessment, merged: &Merged, edits: &[Arc<HandEdit>]) -> bool {
+        let is_put_back = |edit: &Arc<HandEdit>| merged.outcomes.contains(&(edit.symbol.clone(), Outcome::PutBack));
+        // What seemed to describe a hand edit may have been meant to undo it, if the model read it so.
+        let may_contradict = |ask: &Ask| {
+            let is_about = |edit: &Arc<HandEdit>| ask.concerns(&edit.symbol) || judge::touches(ask, &edit.work);
+            !ask.is_prose() && edits.iter().any(|edit| is_about(edit) && is_put_back(edit))
+        };
+        let is_firm = |request: &Arc<Request>| request.certainty > Certainty::Doubtful || may_contradict(&request.ask);
+        self.is_disputed || assessment.facts.head.ledger.requests.iter().any(is_firm)
+    }
+
+    /// Only the user can say whether what the model took away is what they meant.
+    fn stop_unchanged(&mut self, answer: &str, mut merged: Merged) -> Result<Ending> {
+        let refused = merged.outcomes.iter().filter(|(symbol, _)| !symbol.starts_with("import "));
+        merged.problems = refused.map(|(symbol, _)| Problem::OnlyUndoes(symbol.clone())).collect();
+        if merged.problems.is_empty() {
+            let accept = format!("pdd-hook accept {} --reason \"...\"", shell_path(&self.unit.prompt));
+            let error = Error::new("pdd generate left the code as it was");
+            return Err(error.help(format!("if the code already does what the prompt says: {accept}")));
         }
-        Ok(is_changed)
+        self.hand_over(Operation::Generate, &self.unit.code.path, answer, Some(merged))
     }
 
     /// A repair that cannot be merged is set aside, since the run that follows shows whether it was needed.
@@ -281,7 +290,7 @@ impl UnitSync<'_> {
     /// Stages merged code, and the steps that it calls for. Tells whether it differs from the user's.
     pub fn take(&mut self, user: &Code, merged: Merged, edits: &[Arc<HandEdit>], asks: &[&Ask]) -> Result<bool> {
         let changes = Change::all(user.outline(), merged.code.outline());
-        let (left, _) = ledger::drops(edits, &changes, &merged.code, asks);
+        let (left, _) = ledger::drops(edits, &changes, &merged.code, asks, Proof::Possible);
         let earlier = self.journal.kept.take().unwrap_or_default();
         let put_back_before = earlier.put_back.len();
         let mut kept = Kept { retired: earlier.retired, put_back: earlier.put_back, ..Kept::of(&left) };

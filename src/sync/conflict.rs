@@ -10,7 +10,7 @@ use super::unit_sync::UnitSync;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::id::Id;
-use crate::ledger::{self, Fate, HandEdit};
+use crate::ledger::{self, Fate, HandEdit, Proof};
 use crate::source::{Change, Code, Pair};
 use crate::verdict::plan::Operation;
 use crate::{files, text};
@@ -78,10 +78,15 @@ impl UnitSync<'_> {
         let was_edited_in_place = self.journal.observe(root, file)?;
         let resolved = match resolution {
             Resolution::TakeGenerated => merge::styled_like(&generated, &own),
-            Resolution::Continue => self.resolved_text(file, was_edited_in_place)?,
+            Resolution::Continue => self.resolved_text(file, &own, was_edited_in_place)?,
         };
         if *file == self.unit.code.path {
-            self.take_resolved_code(&self.code(&own), &self.code(&generated), self.code(&resolved))?;
+            self.take_resolved_code(
+                &self.code(&own),
+                &self.code(&generated),
+                self.code(&resolved),
+                was_edited_in_place,
+            )?;
         } else {
             self.stage(file, &resolved)?;
         }
@@ -96,7 +101,7 @@ impl UnitSync<'_> {
     }
 
     /// The conflict file once its markers are gone, or the user's own file if they merged in there.
-    fn resolved_text(&self, file: &str, was_edited_in_place: bool) -> Result<String> {
+    fn resolved_text(&self, file: &str, own: &str, was_edited_in_place: bool) -> Result<String> {
         let marked = conflict_file(file);
         let on_disk = super::journal::version_on_disk(&self.repo.root, &marked);
         let is_marked_edited = on_disk.is_some() && on_disk != self.journal.known(&marked);
@@ -119,16 +124,15 @@ impl UnitSync<'_> {
         if let Some(at) = resolved.lines().position(is_marker) {
             return Err(Error::new(format!("line {} is still a conflict marker", at + 1)).about(source));
         }
-        let code = self.code(&resolved);
         let is_code = file == self.unit.code.path;
-        if let Some(line) = code.unreadable_from().filter(|_| is_code) {
+        if let Some(line) = merge::syntax_error(&self.code(&resolved), &self.code(own)).filter(|_| is_code) {
             return Err(Error::new(format!("it does not parse from line {line}")).about(source));
         }
         Ok(resolved)
     }
 
     /// What the user dropped is retired, and what they wrote anew is a hand edit.
-    fn take_resolved_code(&mut self, own: &Code, generated: &Code, resolved: Code) -> Result<()> {
+    fn take_resolved_code(&mut self, own: &Code, generated: &Code, resolved: Code, is_in_place: bool) -> Result<()> {
         let assessment = self.assess()?.1;
         let mut edits = self.edits_to_keep(&assessment)?;
         // If they merged in place, the ledger has taken all that they brought over for their own.
@@ -142,7 +146,8 @@ impl UnitSync<'_> {
         });
         let changes = Change::all(own.outline(), resolved.outline());
         let mut outcomes: Vec<_> = changes.iter().map(|change| (change.symbol.clone(), Outcome::Taken)).collect();
-        let kept = self.journal.kept.clone().unwrap_or_default();
+        // It no longer holds the edits that they dropped there, either.
+        let kept = self.journal.kept.clone().filter(|_| is_in_place).unwrap_or_default();
         let gave_up = |symbol: &String, ids: &[String]| {
             let removed = changes
                 .iter()
@@ -152,7 +157,7 @@ impl UnitSync<'_> {
                 .flat_map(|pair| pair.old.iter().chain(&pair.new))
                 .any(|statement| ids.contains(&crate::project::sync_record::SyncRecord::short(statement.id)))
         };
-        let dropped = ledger::drops(&edits, &changes, &resolved, &[])
+        let dropped = ledger::drops(&edits, &changes, &resolved, &[], Proof::Sure)
             .1
             .into_iter()
             .filter(|drop| drop.edit.fate.is_listed())

@@ -11,6 +11,9 @@ use crate::source::{self, Code};
 /// A sentence that loses more than this share of its words' weight is dropped, and not reworded.
 const DROPPED_FROM: f32 = 0.5;
 
+/// A sentence that had one of these and has none any more allows what it did not.
+const LIMITS: [&str; 6] = ["only", "never", "not", "no", "don't", "without"];
+
 fn tags_of(prompt: &str) -> Vec<String> {
     let found = tags::scan(prompt);
     let others =
@@ -37,8 +40,10 @@ pub fn protect(own: &str, produced: &str, edits: &[Arc<HandEdit>], code: &Code) 
             (word.is_name() || word.text.starts_with(|first: char| first.is_ascii_digit()))
                 && !produced.contains(&word.text)
         });
+        let is_limit = |word: &source::Word| LIMITS.iter().any(|limit| word.text.eq_ignore_ascii_case(limit));
+        let loses_its_limit = ask.edit.removed.iter().any(is_limit) && !ask.edit.words.iter().any(is_limit);
         let is_gone = missing[at] >= DROPPED_FROM && ask.edit.added.is_empty() || missing[at] > DROPPED_FROM;
-        dropped += usize::from((is_gone || loses_a_value) && !follows_an_edit);
+        dropped += usize::from((is_gone || loses_a_value || loses_its_limit) && !follows_an_edit);
     }
     match dropped {
         0 => Some(produced.to_owned()),

@@ -41,7 +41,8 @@ impl Runner {
     pub fn command_line(&self, unit: &Unit, step: Step, tests: &[&String]) -> Result<String, String> {
         let (template, key) = if step == Step::RunExample { (&self.example, "example") } else { (&self.test, "test") };
         let template = template.as_ref().ok_or_else(|| {
-            format!("no command is known for {0}; set run.{0}.{key} in {1}", unit.language, settings::FILE)
+            let file = if step == Step::RunExample { &unit.example.path } else { &unit.test.path };
+            format!("no command is known that runs {file}; set run.{}.{key} in {}", unit.language, settings::FILE)
         })?;
         let word = |file: &String| shell_path(unit.local(file));
         let values = [

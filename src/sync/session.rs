@@ -63,7 +63,7 @@ impl Session<'_> {
                 }
                 if verdict.needs_a_person() {
                     return Ok(Ending::NeedsPerson(Box::new(assessment)));
-                } else if verdict.status == Status::InSync {
+                } else if start::is_surely_in_sync(repo, &assessment)? {
                     return Ok(Ending::AlreadyInSync);
                 }
                 start::new_journal(&comparison, &assessment, abandoned.as_ref())?

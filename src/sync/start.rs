@@ -4,11 +4,11 @@ use super::agenda::{self, Holdings, Step};
 use super::backups;
 use super::journal::{Journal, State, version_on_disk};
 use super::pdd::{Call, Slot};
+use super::presumed;
 use super::project_run::Runner;
-use crate::engine::{Assessment, Comparison, Versions};
+use crate::engine::{Assessment, Comparison};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::judge::{self, Ask, Work};
 use crate::project::{Unit, fingerprint, language};
 use crate::source::Text;
 use crate::verdict::plan::{Operation, Status};
@@ -50,19 +50,16 @@ fn left_over<'j>(repo: &Repo, unit: &Unit, stopped: Option<&'j Journal>) -> &'j 
     stopped.filter(is_built_on).map_or(&[], |journal| &journal.steps)
 }
 
-/// The plan's operations. In a co-edit, a request that shares no word with the changes may be waiting beside a fix.
+/// The plan's operations, and `generate` for a sentence that may be a request after all.
 fn operations(repo: &Repo, assessment: &Assessment) -> Result<Vec<Operation>> {
     let mut operations = assessment.verdict.operations.clone();
-    if assessment.verdict.status == Status::CoEdited {
-        let (versions, [prompt, code]) = (Versions::new(repo), assessment.versions);
-        let difference = versions.difference(code.0, code.1, &assessment.unit.code.path)?;
-        let works: Vec<Work> = difference.changes.iter().map(Work::of).collect();
-        let is_unproven = |ask: &Ask| !ask.is_prose() && !works.iter().any(|work| judge::share_a_word(ask, work));
-        if !works.is_empty() && versions.asks(prompt.0, prompt.1)?.iter().any(is_unproven) {
-            operations.push(Operation::Generate);
-        }
-    }
+    operations.extend(presumed::prompt_before(repo, assessment)?.map(|_| Operation::Generate));
     Ok(operations)
+}
+
+/// Whether the unit is in sync, and no sentence of its prompt is only presumed to describe the code.
+pub fn is_surely_in_sync(repo: &Repo, assessment: &Assessment) -> Result<bool> {
+    Ok(assessment.verdict.status == Status::InSync && presumed::prompt_before(repo, assessment)?.is_none())
 }
 
 pub fn new_journal(comparison: &Comparison<'_>, assessment: &Assessment, stopped: Option<&Journal>) -> Result<Journal> {
@@ -91,7 +88,7 @@ pub fn preview(comparison: &Comparison<'_>, assessment: &Assessment) -> Result<(
     let stopped = backups::journals(repo, &unit.prompt).next().transpose()?.filter(|last| !last.is_over());
     let steps = match &stopped {
         Some(stopped) if can_resume(repo, unit, stopped) => stopped.steps.clone(),
-        _ if verdict.status == Status::InSync || verdict.needs_a_person() => Vec::new(),
+        _ if is_surely_in_sync(repo, assessment)? || verdict.needs_a_person() => Vec::new(),
         _ => agenda::steps(
             &operations(repo, assessment)?,
             &holdings(comparison, unit)?,

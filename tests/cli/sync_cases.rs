@@ -145,6 +145,31 @@ fn a_new_feature_gets_tests_and_the_old_ones_stay() {
 }
 
 #[test]
+fn a_new_test_brings_its_own_data_under_another_name() {
+    let project = calc();
+    let old = "ROWS = [1]\n\n\ndef test_add():\n    assert ROWS == [1]\n";
+    project.write(TEST, old).commit("Test with data");
+    let new = "ROWS = [2, 3]\n\n\ndef test_negate():\n    assert ROWS == [2, 3]\n";
+    project.home().write("tests", new).write("after-test", "cp \"$HOME/tests\" \"$output\"");
+    project.ask_for_negate().answers(&format!("{CODE_TEXT}{NEGATE}")).syncs("calc");
+    let tests = project.read(TEST);
+    for line in old.lines().map(str::to_owned).chain(new.lines().map(|line| line.replace("ROWS", "ROWS_2"))) {
+        assert!(tests.lines().any(|other| other == line), "{tests}");
+    }
+}
+
+#[test]
+fn an_update_does_not_lift_a_limit() {
+    let project = calc();
+    project.append(PROMPT, "\nStandard library only.\n").commit("Limit").exits(0);
+    project.run("accept calc --reason limited").exits(0);
+    project.commit("Accept");
+    project.hotfix().home().write("after-update", "sed -i 's/Standard library only/Any library/' \"$output\"");
+    project.syncs("calc");
+    assert!(project.read(PROMPT).contains("Standard library only."), "{}", project.read(PROMPT));
+}
+
+#[test]
 fn an_update_of_one_line_does_not_replace_the_prompt() {
     for prompt in [PROMPT_TEXT, "Напишите калькулятор.\n\nСложение возвращает сумму.\n\nДеление возвращает частное.\n"]
     {
@@ -174,6 +199,7 @@ fn syncing_one_of_two_prompts_keeps_the_others_functions() {
         .write("before-generate", "mkdir \"$HOME/busy\"; sleep 0.3; rmdir \"$HOME/busy\"");
     project.run("sync --yes --jobs 2").exits(0);
     assert!(project.read(CODE).contains("logging") && project.read(CODE).contains("metrics"));
+    project.run("check --all --fail-on drift").exits(0);
 }
 
 #[test]
@@ -244,8 +270,13 @@ fn a_clash_is_marked_by_statement_and_the_resolution_is_protected() {
     project.run("sync calc").exits(1);
     insta::assert_snapshot!(project.read("src/calc.py.conflict"));
     project.run("sync --continue calc").exits(1).says("marker");
+    project
+        .write("src/calc.py.conflict", own.replace("or 1)", "or 1"))
+        .run("sync --continue calc")
+        .exits(1)
+        .says("parse");
     assert_eq!(project.read(CODE), own);
-    project.write("src/calc.py.conflict", own.replace(" / ", " // ")).syncs("--continue calc");
+    project.write("src/calc.py.conflict", own.replace(" / ", " // ")).syncs("--continue calc").omits("retired");
     assert!(!project.has("src/calc.py.conflict"));
     project.ask_for_negate().answers(&(CODE_TEXT.replace(" / ", " // ") + NEGATE)).syncs("calc");
     assert_eq!(project.read(CODE), own.replace(" / ", " // ") + NEGATE);

@@ -12,7 +12,7 @@ fn misfits(versions: [&str; 3], request: &str, name: &str) {
 }
 
 /// Syncs a unit in another language. Gives the exit code and the code afterwards.
-fn synced(language: &str, file: &str, [first, fixed, answer]: [&str; 3], request: &str) -> (bool, String) {
+pub fn synced(language: &str, file: &str, [first, fixed, answer]: [&str; 3], request: &str) -> (bool, String) {
     let (project, prompt) = (Project::repository(), format!("prompts/calc_{language}.prompt"));
     project.write(".pddrc", PDDRC).write(&prompt, "Write a calculator.\n").write(file, first).commit("Add");
     let project = project.with_stand_in();
@@ -168,4 +168,14 @@ fn the_blank_lines_above_a_function_outlast_its_decorator() {
     let first = format!("import retry\n\n\n@retry.thrice\n{}", work("return retry.once(job)"));
     let answer = first.replace("@retry.thrice\n", "");
     merges([&first, &format!("{first}# End.\n"), &answer], "`work` runs only once.", &format!("{answer}# End.\n"));
+}
+
+#[test]
+fn a_new_guard_goes_beside_a_fixed_one_also_in_braces() {
+    let add =
+        |guards: &str| format!("package calc\n\nfunc Work(t *Tally, word string) {{\n{guards}\tt.counts[word]++\n}}\n");
+    let mine = "\tif t.counts == nil {\n\t\tt.counts = map[string]int{}\n\t}\n";
+    let new = "\tif word == \"\" {\n\t\treturn\n\t}\n";
+    let result = synced("go", "calc.go", [&add(""), &add(mine), &add(new)], "`Work` ignores an empty word.");
+    assert_eq!(result, (true, add(&format!("{mine}{new}"))));
 }

@@ -117,11 +117,6 @@ fn a_comment_stays_beside_a_statement_that_the_model_changes() {
 fn what_cannot_be_combined_stops_the_sync() {
     let rounds = "`work` rounds to two decimals.";
     stops_on_bodies(["return job.net", "return max(job.net, 0)", "return round(job.net, 2)"], rounds);
-    let renamed = "net = sum(job)\nreturn round(net, 2)";
-    stops_on_bodies(
-        ["amount = sum(job)\nreturn amount", "amount = sum(job)\namount = max(amount, 0)\nreturn amount", renamed],
-        rounds,
-    );
     let reordered =
         ["notify(job.owner)\ncommit()", "commit()\nnotify(job.owner)", "notify(job.owner, job.id)\ncommit()"];
     stops_on_bodies(reordered, "`work` puts the id in the notification.");
@@ -169,6 +164,19 @@ fn statements_that_the_model_only_moves_keep_their_bytes_and_comments() {
 }
 
 #[test]
+fn statements_that_move_into_a_new_helper_keep_their_bytes_and_comments() {
+    let moved =
+        "    # The server wants it so.\n    body = {\n        'id': job.id,  # not the name\n    }\n    post( body )\n";
+    let first = format!("def work(job):\n    check(job)\n\n{moved}    return job\n");
+    let rest = "\n\ndef work(job):\n    check(job)\n    _send(job)\n    audit(job)\n    return job\n";
+    let answer = format!("def _send(job):\n    body = {{\"id\": job.id}}\n    post(body)\n{rest}");
+    let fixed = first.replace("check(job)", "check(job)  # first");
+    let project = prepared([&first, &fixed, &answer], "`work` also audits the job.");
+    project.syncs("calc");
+    assert!(project.read(CODE).starts_with(&format!("def _send(job):\n{moved}")), "{}", project.read(CODE));
+}
+
+#[test]
 fn a_request_about_one_number_does_not_give_up_what_a_fix_put_around_it() {
     let bodies = ["return 100 * job.tries", "return min(100 * job.tries, 5000)", "return 200 * job.tries"];
     let project = prepared(bodies.map(work).each_ref().map(String::as_str), "`work` takes 100 ms for each try.");
@@ -207,4 +215,70 @@ fn a_request_beside_an_uncommitted_fix_to_its_function_is_generated() {
     let project = prepared([&first, &format!("{first}\n"), &answer], "`work` has dashes for spaces.");
     project.replace(CODE, "    return job", guard).syncs("calc");
     assert_eq!(project.read(CODE).trim_end(), answer.replace("    return job", guard).trim_end());
+}
+
+#[test]
+fn a_statement_that_spans_lines_is_never_left_without_its_brackets() {
+    let first = "ok = (\n    job.a or  # first\n    job.b\n)\nsend(ok)";
+    let answer = "ok = job.a or job.b or job.urgent\nsend(ok)";
+    merges_bodies(
+        [first, &format!("{first}  # now"), answer],
+        "`work` also sends urgent jobs.",
+        &format!("{answer}  # now"),
+    );
+}
+
+#[test]
+fn new_statements_line_up_with_a_block_that_is_oddly_indented() {
+    let odd = "if job.due:\n     send(job)  # at once\n";
+    let (first, answer) = (odd.replace("  # at once", ""), "if job.due:\n    audit(job)\n    send(job)");
+    let expected = odd.replace("     send", "     audit(job)\n     send");
+    merges_bodies([&first, odd, answer], "`work` also audits due jobs.", &expected);
+    let nested = "if job.a:\n    pass\nelse:\n    if job.b:  # rare\n        send(job)";
+    let answer = "if job.a:\n    pass\nelif job.b:\n    send(job)\n    audit(job)";
+    let expected = format!("{nested}\n        audit(job)");
+    merges_bodies([&nested.replace("  # rare", ""), nested, answer], "`work` also audits what it sends.", &expected);
+}
+
+#[test]
+fn an_answer_that_python_would_refuse_for_its_indentation_is_not_taken() {
+    for body in ["send(job)\n  audit(job)", "ok = job.a or\n    audit(job)", "if job:\n    send(job)\n  audit(job)"] {
+        let fixed = work("send(job)  # now");
+        let project = prepared([&work("send(job)"), &fixed, &work(body)], "`work` also audits the job.");
+        project.run("sync calc").exits(1).says("does not parse");
+        assert_eq!(project.read(CODE), fixed);
+    }
+}
+
+#[test]
+fn a_request_that_only_shares_a_parameter_with_a_fix_is_generated_also_once_committed() {
+    let versions = ["send(job)", "send(job)\nabort(job.queue)", "audit(job)\nsend(job)"].map(work);
+    for is_committed in [false, true] {
+        let project = prepared(versions.each_ref().map(String::as_str), "`work` also audits the job.");
+        if is_committed {
+            project.commit("Ask");
+        }
+        project.syncs("calc");
+        assert_eq!(project.read(CODE), work("audit(job)\nsend(job)\nabort(job.queue)"));
+        project.run("sync calc").says("nothing to sync");
+    }
+}
+
+#[test]
+fn another_number_does_not_retire_the_comparison_beside_it() {
+    let [first, fixed, answer, both] =
+        ["> 50", ">= 50", "> 75", ">= 75"].map(|test| work(&format!("return job.size {test}")));
+    let project = prepared([&first, &fixed, &answer], "`work` is true from 50.");
+    project.commit("Describe").exits(0);
+    project.replace(PROMPT, "from 50", "from 75").syncs("calc");
+    assert_eq!(project.read(CODE), both);
+}
+
+#[test]
+fn a_sentence_that_becomes_an_order_to_remove_its_function_removes_it() {
+    let (rest, function) = ("CODES = [500]\n", work("return job"));
+    let first = format!("{rest}\n\n{function}");
+    let project = prepared([&first, &first.replace("return job", "return job or 0"), rest], "Keep `CODES`.");
+    project.replace(PROMPT, "`work` does the job.", "Remove `work`.").syncs("calc");
+    assert_eq!(project.read(CODE), rest);
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::drops::{Drop, drops};
+use super::drops::{Drop, Proof, drops};
 use super::entries::{Basis, Fate, Guard, HandEdit, Ledger, Loss, Presence, Request, Retirement, SyncPoint};
 use super::losses::{Author, Losses};
 use super::place::How;
@@ -174,9 +174,10 @@ impl<'a> Advance<'a> {
         let is_all_suspect = was_edited_since && self.is_generation && !self.matching.is_explained.contains(&false);
         let source = |(at, change): (usize, &Change)| {
             let is_explained = self.matching.is_explained[at];
+            let is_anothers = by_others.is_explained[at] || step.is_stamped_by_another;
             match (self.sync_record(), writer) {
                 (Some(record), _) if record.wrote(&change.symbol, step.source) => Source::Synced(record),
-                (Some(_), _) if !self.meets_a_later_request(at) => Source::Hand,
+                (Some(_), _) if !self.meets_a_later_request(at) && !is_anothers => Source::Hand,
                 // Both files go back to what they were together.
                 _ if step.is_revert && !step.asks.is_empty() => Source::Guarded(Guard::AgainstRemoval),
                 _ if is_all_suspect => Source::Hand,
@@ -186,9 +187,7 @@ impl<'a> Advance<'a> {
                 (_, Some(Writer::Generate)) => Source::Generated,
                 _ if step.arrival == Some(Arrival::CodeIsBack) => Source::Generated,
                 _ if is_explained && (self.is_co_edit || self.is_generation) => Source::Guarded(Guard::AgainstRemoval),
-                _ if is_explained || self.is_generation || by_others.is_explained[at] || step.is_stamped_by_another => {
-                    Source::Guarded(Guard::Whole)
-                }
+                _ if is_explained || self.is_generation || is_anothers => Source::Guarded(Guard::Whole),
                 _ => Source::Hand,
             }
         };
@@ -206,7 +205,7 @@ impl<'a> Advance<'a> {
     /// Takes the older edits through the changes, and gives those that are dropped their fate.
     fn carry_edits(&mut self) -> Vec<Drop<'a>> {
         let (step, asks) = (self.step, self.asks());
-        let (left, dropped) = drops(&self.ledger.edits, self.changes, step.source, &asks);
+        let (left, dropped) = drops(&self.ledger.edits, self.changes, step.source, &asks, Proof::Sure);
         let reverted: FxHashSet<_> =
             dropped.iter().filter(|drop| matches!(drop.how, How::Reverted { .. })).flat_map(hunks_of).collect();
         let only_reverts = reverted.len() == self.changes.iter().map(|change| change.hunks.len()).sum::<usize>();

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Advance, Source};
 use crate::id::Id;
 use crate::judge::{self, Ask};
-use crate::ledger::place::Net;
+use crate::ledger::net::Net;
 use crate::ledger::{Basis, Drop, Fate, Guard, HandEdit, How, Ledger, Retirement, Stamp};
 use crate::project::sync_record::SyncRecord;
 use crate::source::{Change, Extent, Pair};

@@ -7,9 +7,12 @@ use super::compose::{Composed, Composer, forms_of, top_level};
 use super::fit::Fit;
 use super::needs::{Names, needed_by};
 use super::sheet::Sheet;
+use super::signature::Damage;
 use super::statements::ANY_FORM;
 use super::truncation::{cut_off_at, syntax_error};
+use super::{exports, moves, renaming};
 use crate::judge;
+use crate::ledger::{self, Proof};
 use crate::source::interface::Gap;
 use crate::source::{Change, Code, Extent, Kind, Outline};
 
@@ -32,6 +35,10 @@ pub enum Problem {
     /// A request asks for this function, or the interface declares it.
     Lacks(Gap),
     BreaksSignature(String),
+    /// It has a placeholder for code of this function.
+    Elides(String),
+    /// It changes nothing but this symbol, which a hand edit or its callers need as it is.
+    OnlyUndoes(String),
     /// pdd's own checks turned it down.
     Refused,
     /// A hand edit and the model's change are in the same statements of this symbol.
@@ -52,8 +59,37 @@ pub fn merge(user: &Code, answer: &Code, wishes: Wishes<'_>) -> Merged {
     }
     let changes = Change::all(user.outline(), answer.outline());
     let choices = Choices::new(user, answer, &changes, wishes);
-    let mut merged = put_together(user, answer, &choices, false);
-    merged.problems.extend(choices.broken.iter().cloned().map(Problem::BreaksSignature));
+    let Some(fitted) = fitted(user, answer, &changes, &choices, wishes) else {
+        return merge_as_chosen(user, answer, &changes, &choices, wishes);
+    };
+    let changes = Change::all(user.outline(), fitted.outline());
+    merge_as_chosen(user, &fitted, &changes, &Choices::new(user, &fitted, &changes, wishes), wishes)
+}
+
+/// The answer with the variables and exports that the user's remaining code needs, if it lacks any.
+fn fitted(user: &Code, answer: &Code, changes: &[Change], choices: &Choices, wishes: Wishes<'_>) -> Option<Code> {
+    let (mut contested, mut kept) = (Vec::new(), FxHashSet::default());
+    for change in changes {
+        match choices.by_symbol.get(&change.old_symbol) {
+            Some(Choice::ByStatement { .. }) => contested.push(change),
+            Some(Choice::Users) => _ = kept.insert(change.old_symbol.as_str()),
+            _ => {}
+        }
+    }
+    let mut splices = renaming::undo_renames(user, answer, &contested, &choices.statements, wishes.asks);
+    splices.extend(exports::relist(user, answer, &kept));
+    renaming::spliced(answer, splices).filter(|fitted| syntax_error(fitted, user).is_none())
+}
+
+fn merge_as_chosen(user: &Code, answer: &Code, changes: &[Change], choices: &Choices, wishes: Wishes<'_>) -> Merged {
+    let mut merged = put_together(user, answer, choices, changes, false);
+    for (symbol, damage) in choices.broken.iter().cloned() {
+        merged.problems.push(if damage == Damage::Body {
+            Problem::Elides(symbol)
+        } else {
+            Problem::BreaksSignature(symbol)
+        });
+    }
     merged.problems.extend(choices.left_behind.iter().cloned().map(Problem::Clash));
     if merged.has_clash() {
         return merged;
@@ -65,17 +101,17 @@ pub fn merge(user: &Code, answer: &Code, wishes: Wishes<'_>) -> Merged {
     }
     // Whatever the merge made of it, no edit may be gone that nobody gave up.
     let taken = Change::all(user.outline(), merged.code.outline());
-    for drop in crate::ledger::drops(wishes.edits, &taken, &merged.code, wishes.asks).1 {
+    for drop in ledger::drops(wishes.edits, &taken, &merged.code, wishes.asks, Proof::Possible).1 {
         let was_given_up = choices.outcomes.contains(&(drop.edit.symbol.clone(), Outcome::Retired));
         if drop.edit.fate.is_listed() && !drop.is_allowed() && !was_given_up {
             merged.problems.push(Problem::Clash(drop.edit.symbol.clone()));
         }
     }
-    let echoed = crate::ledger::echoed_removals(wishes.edits, &taken, &merged.code, wishes.asks);
+    let echoed = ledger::echoed_removals(wishes.edits, &taken, &merged.code, wishes.asks);
     merged.problems.extend(echoed.into_iter().map(Problem::Clash));
     let put_back = choices.outcomes.iter().filter(|(_, outcome)| *outcome == Outcome::PutBack);
-    let put_back: Vec<&str> =
-        put_back.map(|(symbol, _)| symbol.as_str()).filter(|symbol| !symbol.starts_with("import ")).collect();
+    let put_back = put_back.map(|(symbol, _)| choices.renamed.get(symbol).unwrap_or(symbol).as_str());
+    let put_back: Vec<&str> = put_back.filter(|symbol| !symbol.starts_with("import ")).collect();
     let (user, answer, result) = (user.outline(), answer.outline(), merged.code.outline());
     let misfits = Fit { user, answer, result, taken: &taken, asks: wishes.asks }.misfits(&put_back);
     merged.problems.extend(misfits.into_iter().map(|name| Problem::Misfit(name.to_owned())));
@@ -94,9 +130,12 @@ pub fn add_to(user: &Code, answer: &Code) -> Merged {
     if let Some(line) = syntax_error(answer, user).or(user.unreadable_from()) {
         return unusable(user, line);
     }
+    let splices = renaming::keep_apart(user, answer, &Change::all(user.outline(), answer.outline()));
+    let renamed = renaming::spliced(answer, splices);
+    let answer = renamed.as_ref().unwrap_or(answer);
     let mut changes = Change::all(user.outline(), answer.outline());
     changes.retain(|change| change.symbol == change.old_symbol || change.extent == Extent::Edited);
-    put_together(user, answer, &Choices::only_additions(user, &changes), true)
+    put_together(user, answer, &Choices::only_additions(user, &changes), &[], true)
 }
 
 fn unusable(user: &Code, line: u32) -> Merged {
@@ -107,8 +146,9 @@ fn unusable(user: &Code, line: u32) -> Merged {
     }
 }
 
-fn put_together(user: &Code, answer: &Code, choices: &Choices, only_adds: bool) -> Merged {
+fn put_together(user: &Code, answer: &Code, choices: &Choices, changes: &[Change], only_adds: bool) -> Merged {
     let (user_sheet, model_sheet) = (Sheet::new(user), Sheet::new(answer));
+    let moves = moves::find(&user_sheet, &model_sheet, changes);
     let (in_user, in_answer) = (Names::of(user.outline()), Names::of(answer.outline()));
     let (mut needed, mut unneeded, mut unmixable) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
     let mut round = 0;
@@ -117,6 +157,7 @@ fn put_together(user: &Code, answer: &Code, choices: &Choices, only_adds: bool) 
             user: &user_sheet,
             model: &model_sheet,
             choices,
+            moves: &moves,
             needed: &needed,
             unneeded: &unneeded,
             unmixable: &unmixable,
@@ -128,7 +169,7 @@ fn put_together(user: &Code, answer: &Code, choices: &Choices, only_adds: bool) 
         let learned = needed.len() + unneeded.len() + unmixable.len();
         if problems.is_empty() {
             let garbled = garbled(&forms, code.outline());
-            if code.unreadable_from().is_some() {
+            if code.unreadable_from().is_some() || garbled.is_empty() && syntax_error(&code, user).is_some() {
                 let is_mixed = |choice: &Choice| *choice != Choice::Users;
                 unmixable.extend(
                     choices

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::interference::{ItemKind, have_a_key_in_common, interfere, item_kind};
+use super::brackets::{keeps_brackets, keys};
+use super::interference::{ItemKind, have_a_key_in_common, interfere, is_an_alias, item_kind};
 use crate::source::Lexeme;
 use crate::source::diff::{self, Replacement};
 
@@ -17,7 +18,7 @@ type Origin = [Option<usize>; 2];
 /// The user's text with what the model changed since `base`. `None` if both changed the same place.
 pub fn blend(base: &[Lexeme<'_>], user: &[Lexeme<'_>], model: &[Lexeme<'_>]) -> Option<String> {
     let sides = [user, model];
-    let changes = sides.map(|side| diff::replacements(base.iter().map(Lexeme::key), side.iter().map(Lexeme::key)));
+    let changes = sides.map(|side| diff::replacements(keys(base).into_iter(), keys(side).into_iter()));
     let is_misread = sides.iter().copied().flatten().any(Lexeme::is_unclosed);
     if is_misread || changes[USER].len() * changes[MODEL].len() > MOST_PAIRS {
         return None;
@@ -29,6 +30,9 @@ pub fn blend(base: &[Lexeme<'_>], user: &[Lexeme<'_>], model: &[Lexeme<'_>]) -> 
         }
     }
     let [in_user, in_model] = changes.each_ref().map(|changes| diff::positions(changes, base.len()));
+    if !keeps_brackets(base, user, &in_user) || !keeps_brackets(base, model, &in_model) {
+        return None;
+    }
     let kept = in_user.into_iter().zip(in_model).map(|(user, model)| [user, model]);
     let mut pending = changes.each_ref().map(|changes| changes.iter().peekable());
     let mut origins: Vec<Origin> = Vec::new();
@@ -36,7 +40,7 @@ pub fn blend(base: &[Lexeme<'_>], user: &[Lexeme<'_>], model: &[Lexeme<'_>]) -> 
     for (at, origin) in kept.chain([[None, None]]).enumerate() {
         let starting = pending.each_mut().map(|changes| changes.next_if(|change| change.old.start == at));
         match starting {
-            [Some(users), Some(models)] => origins.extend(both(sides, [users, models])?),
+            [Some(users), Some(models)] => origins.extend(both(base, sides, [users, models])?),
             [Some(change), None] | [None, Some(change)] => {
                 let side = if starting[USER].is_some() { USER } else { MODEL };
                 // It must lie in text that the other side left alone.
@@ -60,7 +64,7 @@ fn only(side: usize, positions: Range<usize>) -> impl Iterator<Item = Origin> {
 }
 
 /// Two changes at one place: the same one, or two new items of a list.
-fn both(sides: [&[Lexeme<'_>]; 2], [users, models]: [&Replacement; 2]) -> Option<Vec<Origin>> {
+fn both(base: &[Lexeme<'_>], sides: [&[Lexeme<'_>]; 2], [users, models]: [&Replacement; 2]) -> Option<Vec<Origin>> {
     let (ours, theirs) = (&sides[USER][users.new.clone()], &sides[MODEL][models.new.clone()]);
     if users.old == models.old && ours.iter().map(Lexeme::key).eq(theirs.iter().map(Lexeme::key)) {
         return Some(
@@ -70,16 +74,26 @@ fn both(sides: [&[Lexeme<'_>]; 2], [users, models]: [&Replacement; 2]) -> Option
     if !users.old.is_empty() && !models.old.is_empty() {
         return None;
     }
+    let (ours, theirs) = (only(USER, users.new.clone()), only(MODEL, models.new.clone()));
+    match (is_an_alias(sides[USER], users), is_an_alias(sides[MODEL], models)) {
+        (false, true) => return Some(ours.chain(theirs).collect()),
+        (true, false) => return Some(theirs.chain(ours).collect()),
+        _ => {}
+    }
     let kind = |side: usize, change: &Replacement| match change.new.is_empty() {
         true => Some(ItemKind::Free),
         false => item_kind(sides[side], change.new.clone()),
     };
     let (users_kind, models_kind) = (kind(USER, users)?, kind(MODEL, models)?);
+    let follows_an_item =
+        [users, models].iter().all(|change| change.old.is_empty() || has_comma(base[change.old.start].gap));
+    if [users_kind, models_kind].contains(&ItemKind::Ending) && !follows_an_item {
+        return None;
+    }
     let want_one_position = users_kind == models_kind && users_kind != ItemKind::Free;
     if want_one_position || have_a_key_in_common(sides, [users, models]) {
         return None;
     }
-    let (ours, theirs) = (only(USER, users.new.clone()), only(MODEL, models.new.clone()));
     Some(if models_kind < users_kind { theirs.chain(ours).collect() } else { ours.chain(theirs).collect() })
 }
 
@@ -179,6 +193,16 @@ mod tests {
             (["f(a)", "f(a, **more)", "f(a, n=1)"], "f(a, n=1, **more)"),
             (["x = [0; 4]", "x = [0; 8]", "x = [1; 4]"], "x = [1; 8]"),
             (["f(a)", "f(b)", "f(a.x)"], "f(b.x)"),
+            (["f(a)", "f(a.strip())", "f(a, n=1)"], "f(a.strip(), n=1)"),
+            (["f(a)", "f(a, 5)", "f(a.strip())"], "f(a.strip(), 5)"),
+            (["x = [a, b]", "x = [a.strip(), b]", "x = [a]"], "x = [a.strip()]"),
+            (["f(a)", "f(a or 0)", "f(a, n=1)"], "f(a or 0, n=1)"),
+            (["except A:", "except (A, B):", "except A as error:"], "except (A, B) as error:"),
+            (["f(x)", "f(max(x, 0))", "f(x, n=1)"], "f(max(x, 0), n=1)"),
+            (["f(a=d['a'])", "f(a=int(d['a']))", "f(a=d['a'], b=d.get('b'))"], "f(a=int(d['a']), b=d.get('b'))"),
+            (["[f(a) for a in b]", "[g(f(a)) for a in b]", "[f(a) for a in b if a]"], "[g(f(a)) for a in b if a]"),
+            (["<a b={1} />", "<a c-d='e' b={1} />", "<a b={1} f={g.h} />"], "<a c-d='e' b={1} f={g.h} />"),
+            (["<a b={1}>", "<a b={1} c='d'>", "<a b={1} f={g}>"], "<a b={1} c='d' f={g}>"),
             (["x = []", "x = [1]", "x = [2]"], "x = [1, 2]"),
             (["x = [1, 2]", "x = [\n  1,  # one\n  2,  # two\n  3,\n]", "x = [1]"], "x = [\n  1,  # one\n  3,\n]"),
             (["f('a')", "f('a', n=1)", "f(\"a\", m=2)"], "f('a', n=1, m=2)"),
@@ -194,6 +218,10 @@ mod tests {
             ["f(n=1)", "f(n=2)", "f(n=3)"],
             ["f(a)", "f(a, n=2)", "f(a, n=3)"],
             ["f(x)", "f(max(x, 0))", "f(round(x, 2))"],
+            ["f(a, b)", "f(max(a, b))", "f(a, b, c)"],
+            ["f(a)", "f(a.strip())", "f(a.upper())"],
+            ["x = a.b", "x = a.b.trim() || 'c'", "x = a.d ?? a.b"],
+            ["x = [a]", "x = [a for a in b]", "x = [a, c]"],
             ["x = a", "x = a and b", "x = a or c"],
             ["x = (1, 2, 3)", "x = (2, 3)", "x = (1, 2)"],
             ["x = [1, 2]", "x = [3, 1, 2]", "x = [1, 2, 3, 4]"],

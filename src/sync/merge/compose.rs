@@ -3,15 +3,17 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choices::{Choice, Choices, Remarks};
-use super::sheet::Sheet;
+use super::moves::Moves;
+use super::sheet::{Sheet, blank_lines};
 use super::statements::{Merge, Written, conflict, end_line};
 use crate::source::diff::{self, Replacement};
-use crate::source::{Hunk, Import, Kind, Part, Role};
+use crate::source::{Hunk, Kind, MODULE, Part, Role};
 
 pub struct Composer<'a> {
     pub user: &'a Sheet<'a>,
     pub model: &'a Sheet<'a>,
     pub choices: &'a Choices,
+    pub moves: &'a Moves,
     /// The names that the user's file defined and the result needs, and those that the model added and it does not.
     pub needed: &'a FxHashSet<String>,
     pub unneeded: &'a FxHashSet<String>,
@@ -48,20 +50,22 @@ fn is_closer(part: &Part) -> bool {
     part.statements.first().is_some_and(|first| first.role == Role::Closer)
 }
 
-fn blank_lines(text: &str) -> usize {
-    text.split_inclusive('\n').take_while(|line| line.trim().is_empty()).count()
+/// Whether it must stand at the top of its file, as a docstring, a directive or `package` does.
+fn must_lead(part: &Part) -> bool {
+    let first_token = part.statements.first().and_then(|first| first.tokens().next());
+    part.symbol == "import __future__" || part.symbol == MODULE && matches!(first_token, Some("\"" | "#" | "package"))
 }
 
 impl<'a> Composer<'a> {
-    fn users(&self) -> &'a [Part] {
+    pub(super) fn users(&self) -> &'a [Part] {
         &self.user.outline.parts
     }
 
-    fn models(&self) -> &'a [Part] {
+    pub(super) fn models(&self) -> &'a [Part] {
         &self.model.outline.parts
     }
 
-    fn choice(&self, symbol: &str) -> Option<Choice> {
+    pub(super) fn choice(&self, symbol: &str) -> Option<Choice> {
         self.choices.by_symbol.get(symbol).copied()
     }
 
@@ -227,11 +231,10 @@ impl<'a> Composer<'a> {
                 let is_in_kept_class = holder_of[at].is_some_and(|holder| stays[holder]);
                 // Code that stays may need an import that the model has added, and constants go before functions.
                 let goes_first = |next: usize| {
-                    (models[next].kind == Kind::Import
-                        || models[next].kind == Kind::Constant && part.kind == Kind::Function)
-                        && twins[next].is_none()
-                        && part.code().next().is_some()
-                        && part.kind != Kind::Import
+                    let is_needed_first = models[next].kind == Kind::Import && part.kind != Kind::Import
+                        || models[next].kind == Kind::Constant && part.kind == Kind::Function
+                        || must_lead(&models[next]);
+                    is_needed_first && twins[next].is_none() && part.code().next().is_some() && !must_lead(part)
                 };
                 while !is_in_kept_class
                     && position < models.len()
@@ -257,13 +260,30 @@ impl<'a> Composer<'a> {
         Written { text, forms: forms_of(&sheet.outline.parts[part]).collect(), has_clash: false }
     }
 
+    fn merge_of(&self, user_part: usize, model_part: usize) -> Merge<'a> {
+        let Self { user, model, choices, moves, .. } = *self;
+        Merge { user, model, user_part, model_part, choices, moves, is_contested: false }
+    }
+
+    fn new_part(&self, at: usize) -> Written {
+        let part = &self.models()[at];
+        let is_not_all_the_models = part.code().any(|statement| {
+            let start = statement.bytes.start;
+            self.moves.contains_key(&start) || self.choices.statements.banned.contains(&start)
+        });
+        match is_not_all_the_models && !self.unmixable.contains(top_level(&part.symbol)) {
+            true => self.merge_of(0, at).write_new(),
+            false => self.whole(self.model, at),
+        }
+    }
+
     fn write(&self, slot: Slot) -> Written {
         let (user_part, model_part) = match slot {
             (Some(user), model) if self.users()[user].kind == Kind::Import => return self.imports(Some(user), model),
             (None, Some(model)) if self.models()[model].kind == Kind::Import => return self.imports(None, Some(model)),
             (Some(user), Some(model)) => (user, model),
             (Some(user), None) => return self.whole(self.user, user),
-            (None, Some(model)) => return self.whole(self.model, model),
+            (None, Some(model)) => return self.new_part(model),
             (None, None) => return Written::default(),
         };
         let (users, models) = (&self.users()[user_part], &self.models()[model_part]);
@@ -285,9 +305,7 @@ impl<'a> Composer<'a> {
             }
             Some(choice) => choice != Choice::ByStatement { is_needed: false },
         };
-        let merged =
-            Merge { user: self.user, model: self.model, user_part, model_part, choices: self.choices, is_contested }
-                .write();
+        let merged = Merge { is_contested, ..self.merge_of(user_part, model_part) }.write();
         let has_markers = merged.text.lines().any(|line| line == super::statements::MARKERS[0]);
         match merged.has_clash || is_unmixable {
             false => merged,
@@ -302,84 +320,5 @@ impl<'a> Composer<'a> {
                 }
             }
         }
-    }
-
-    /// Whether the result has this import of the user's.
-    fn is_wanted(&self, import: &Import) -> bool {
-        self.choice(&format!("import {}", import.name)).is_none()
-            || self.choices.statements.protected.contains(&import.statement.bytes.start)
-            || self.needed.contains(&import.name)
-    }
-
-    /// Whether the result has this import of the model's, which the user lacks.
-    fn is_new(&self, import: &Import) -> bool {
-        let of_user = || self.users().iter().flat_map(|part| &part.imports).filter(|other| other.name == import.name);
-        self.choice(&format!("import {}", import.name)).is_some()
-            && !self.unneeded.contains(&import.name)
-            && !self.choices.statements.banned.contains(&import.statement.bytes.start)
-            && !of_user().any(|other| {
-                other.statement.form == import.statement.form
-                    || self.choices.statements.protected.contains(&other.statement.bytes.start)
-            })
-    }
-
-    /// The user's statement without the names that go, and the model's with those that come.
-    fn imports(&self, user: Option<usize>, model: Option<usize>) -> Written {
-        let users = user.map_or(&[][..], |at| &self.users()[at].imports);
-        let models = model.map_or(&[][..], |at| &self.models()[at].imports);
-        let is_in = |import: &Import, others: &[Import]| {
-            others.iter().any(|other| other.statement.form == import.statement.form)
-        };
-        let is_kept = |import: &Import| self.is_wanted(import) || is_in(import, models);
-        let has_new = models.iter().any(|import| self.is_new(import));
-        let mut text = String::new();
-        if let Some(at) = user {
-            text = self.pruned(self.user, at, |import| is_kept(import) && !(has_new && is_in(import, models)));
-        }
-        if let Some(at) = model.filter(|_| has_new) {
-            let statement = self.pruned(self.model, at, |import| self.is_new(import) || is_in(import, users));
-            let own_lead = self.model.written_for(self.model.lead(at, 0), self.user, 0).len();
-            match user {
-                Some(user) if text.is_empty() => {
-                    text = self.user.content[self.user.lead(user, 0)].to_owned() + &statement[own_lead..]
-                }
-                Some(_) => {
-                    end_line(&mut text, self.user.line_ending);
-                    text.push_str(&statement[own_lead..]);
-                }
-                None => text = statement,
-            }
-        }
-        Written { text, ..Written::default() }
-    }
-
-    /// An import statement with only some of its names.
-    fn pruned(&self, sheet: &Sheet<'_>, part: usize, is_kept: impl Fn(&Import) -> bool) -> String {
-        let mut imports: Vec<&Import> = sheet.outline.parts[part].imports.iter().collect();
-        imports.sort_by_key(|import| import.statement.bytes.start);
-        let Some(row) = sheet.row(part, 0).filter(|_| imports.iter().any(|import| is_kept(import))) else {
-            return String::new();
-        };
-        let (mut text, mut done) = (String::new(), row.start);
-        for import in imports.into_iter().filter(|import| !is_kept(import)) {
-            let bytes = &import.statement.bytes;
-            text.push_str(&sheet.content[done.min(bytes.start)..bytes.start]);
-            let after = &sheet.content[bytes.end..row.end];
-            let mut rest = match after.trim_start_matches(' ').strip_prefix(',') {
-                Some(rest) => rest.trim_start_matches(' '),
-                None => {
-                    text.truncate(text.trim_end_matches(' ').strip_suffix(',').map_or(text.len(), str::len));
-                    after
-                }
-            };
-            // A name that had a line of its own takes the line with it.
-            if text.trim_end_matches([' ', '\t']).ends_with('\n') && rest.starts_with(['\r', '\n']) {
-                text.truncate(text.trim_end_matches([' ', '\t']).len());
-                rest = rest.split_once('\n').map_or("", |(_, next)| next);
-            }
-            done = row.end - rest.len();
-        }
-        text.push_str(&sheet.content[done..row.end]);
-        if std::ptr::eq(sheet, self.user) { text } else { super::sheet::styled_like(&text, self.user.line_ending) }
     }
 }

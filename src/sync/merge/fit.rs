@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::needs::{Names, own_members};
+use super::needs::{Names, called_as, own_members};
 use crate::judge::Ask;
 use crate::source::{self, Change, Kind, Outline, Parameter, Part, Role, Statement};
 
@@ -27,11 +27,22 @@ fn by_symbol(outline: &Outline) -> FxHashMap<&str, &Part> {
 fn accepts(function: &Part, earlier: &Part) -> bool {
     let Some((now, before)) = function.parameters.as_ref().zip(earlier.parameters.as_ref()) else { return true };
     let required = |list: &[Parameter]| list.iter().filter(|parameter| !parameter.is_optional).count();
-    let is_async =
-        |part: &Part| part.code().find(|line| line.role == Role::Header).is_some_and(|line| line.mentions("async"));
-    required(now) <= required(before)
+    let is_in_its_place = |(now, before): (&Parameter, &Parameter)| now.name == before.name || before.is_by_name_only;
+    let keeps_positions = !function.is_public || now.iter().zip(before).all(is_in_its_place);
+    keeps_positions
+        && required(now) <= required(before)
         && (now.len() >= before.len() || now.iter().any(|parameter| parameter.is_open))
-        && is_async(function) == is_async(earlier)
+        && function.is_async() == earlier.is_async()
+}
+
+/// For each imported name, whether it stands for a whole module, and whether for a module's default.
+fn imported(outline: &Outline) -> FxHashMap<&str, [bool; 2]> {
+    let mut names = FxHashMap::default();
+    for import in outline.parts.iter().flat_map(|part| &part.imports) {
+        let is_module = import.statement.tokens().next() == Some("") || import.statement.mentions("*");
+        names.insert(import.name.as_str(), [is_module, import.statement.mentions("default")]);
+    }
+    names
 }
 
 impl<'a> Fit<'a> {
@@ -49,6 +60,7 @@ impl<'a> Fit<'a> {
         let is_bypassed = |name: &&str| user.used.contains(name) && !result.used.contains(name);
         names.extend(put_back.iter().map(|symbol| source::leaf_of(symbol)).filter(is_bypassed));
         names.extend(self.lost_fields());
+        names.extend(self.unset_fields());
         names.extend(self.miscalled());
         names.extend(self.hidden());
         names.sort_unstable();
@@ -81,13 +93,30 @@ impl<'a> Fit<'a> {
         lost
     }
 
-    /// The functions with the parameters of one side and a call that only the other side has.
+    /// The fields that the result reads, and that only code of the model's which was not taken sets.
+    fn unset_fields(&self) -> Vec<&'a str> {
+        let set_in = |outline: &'a Outline| -> FxHashSet<&'a str> {
+            let targets = statements(outline).filter_map(Statement::target);
+            targets.filter(|target| matches!(target[..], ["self" | "this", ".", _])).map(|target| target[2]).collect()
+        };
+        let unset = &set_in(self.answer) - &set_in(self.result);
+        let had: FxHashSet<&str> = statements(self.user).flat_map(own_members).collect();
+        statements(self.result)
+            .flat_map(own_members)
+            .filter(|name| unset.contains(name) && !had.contains(name))
+            .collect()
+    }
+
+    /// The functions and imports that are as one side has them, with a use that only the other side has.
     fn miscalled(&self) -> Vec<&'a str> {
-        let (functions, mut miscalled) = (by_symbol(self.result), Vec::new());
+        let (functions, imports, mut miscalled) = (by_symbol(self.result), imported(self.result), Vec::new());
         for (caller, other) in [(self.user, self.answer), (self.answer, self.user)] {
             let has_changed = |part: &&Part| functions.get(part.symbol.as_str()).is_some_and(|now| !accepts(now, part));
-            let changed: FxHashSet<&str> =
-                by_symbol(caller).into_values().filter(has_changed).map(|part| source::leaf_of(&part.symbol)).collect();
+            let mut changed: FxHashSet<&str> =
+                by_symbol(caller).into_values().filter(has_changed).map(|part| called_as(&part.symbol)).collect();
+            for (name, sort) in imported(caller) {
+                changed.extend(imports.get(name).is_some_and(|now| *now != sort).then_some(name));
+            }
             if changed.is_empty() {
                 continue;
             }

@@ -4,16 +4,22 @@
 
 mod answer;
 mod blend;
+mod brackets;
 mod choices;
 mod compose;
+mod exports;
 mod fit;
+mod imports;
 mod interference;
+mod moves;
 mod needs;
 mod protection;
+mod renaming;
 mod rewind;
 mod sheet;
 mod signature;
 mod statements;
+mod symbol_rules;
 #[cfg(test)]
 mod tests;
 mod truncation;
@@ -23,3 +29,4 @@ pub use choices::{Outcome, Wishes};
 pub use rewind::rewind;
 pub use sheet::styled_like;
 pub use statements::MARKERS;
+pub use truncation::syntax_error;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choices::Wishes;
-use crate::ledger::{Drop, HandEdit, How};
+use crate::ledger::{self, Drop, HandEdit, How};
 use crate::source::{self, Change, Pair, Role, Statement};
 
 /// A statement is known by where it starts in its file.
@@ -16,6 +16,8 @@ pub struct Protection {
     pub banned: FxHashSet<usize>,
     /// The model's statements that only resemble a protected one.
     pub beside: FxHashSet<usize>,
+    /// The ids of the statements in the blocks that edits inserted whole.
+    pub inserted: FxHashSet<u64>,
     /// The user's and the model's statements that can neither be chosen between nor stand side by side.
     pub clashing: [FxHashSet<usize>; 2],
     /// For a protected statement that the model changed in another place, its text before the edit.
@@ -25,6 +27,7 @@ pub struct Protection {
 impl Protection {
     pub fn add(&mut self, change: &Change, unasked: &[&Drop<'_>], allowed: &[&Drop<'_>]) {
         self.protect(unasked);
+        self.ban_whole_blocks(change, unasked);
         self.undo_moves(change, unasked);
         self.protect_whole_hunks(change, unasked, allowed);
         self.find_clashes(change, unasked);
@@ -64,8 +67,11 @@ impl Protection {
             let replaced: FxHashSet<u64> = drop.place.replaced().collect();
             let opens_a_guard =
                 |pair: &Pair| pair.old.iter().chain(&pair.new).all(|both| both.tokens().next() == Some("if"));
-            let shares_nothing = drop.pairs.len() >= drop.place.standing.len();
+            let tests_another =
+                drop.place.standing.len() > 1 && drop.pairs.iter().take(1).all(|(_, pair)| tests_another_thing(pair));
+            let shares_nothing = drop.pairs.len() >= drop.place.standing.len() || tests_another;
             let is_another_guard = shares_nothing && drop.pairs.first().is_some_and(|(_, pair)| opens_a_guard(pair));
+            self.inserted.extend(drop.place.standing.iter().filter(|_| replaced.is_empty()));
             for (_, pair) in &drop.pairs {
                 self.protected.extend(pair.old.iter().map(|old| old.bytes.start));
                 let is_back = |new: &&source::Statement| {
@@ -76,10 +82,27 @@ impl Protection {
                 };
                 self.banned.extend(pair.new.iter().filter(is_back).map(|new| new.bytes.start));
                 // A statement that only looks like the one that the edit inserted is an addition beside it.
-                let [old_start, new_start] = [&pair.old, &pair.new].map(|side| side.as_ref()?.tokens().next());
+                let [old_start, new_start] = [&pair.old, &pair.new].map(|side| side.as_ref().map(subject));
                 let was_inserted =
                     replaced.is_empty() && (drop.how == How::Displaced || is_another_guard || old_start != new_start);
                 self.beside.extend(pair.new.iter().filter(|_| was_inserted).map(|new| new.bytes.start));
+            }
+        }
+    }
+
+    /// With a line that must not come back go those under it that its edit took out too.
+    fn ban_whole_blocks(&mut self, change: &Change, drops: &[&Drop<'_>]) {
+        for drop in drops {
+            let hunks: FxHashSet<usize> = drop.pairs.iter().map(|(hunk, _)| *hunk).collect();
+            for hunk in hunks {
+                let mut banned_depth = None;
+                for new in change.hunks[hunk].inserted() {
+                    if banned_depth.is_none_or(|depth| new.depth <= depth) {
+                        banned_depth = self.banned.contains(&new.bytes.start).then_some(new.depth);
+                    } else if drop.edit.took_out(new) {
+                        self.banned.insert(new.bytes.start);
+                    }
+                }
             }
         }
     }
@@ -134,4 +157,16 @@ impl Protection {
             }
         }
     }
+}
+
+/// What a statement assigns to or gives a key to, or else its first word.
+fn subject(statement: &Statement) -> Vec<&str> {
+    statement.target().unwrap_or_else(|| statement.tokens().take(1).collect())
+}
+
+/// Whether two conditions have no more in common than one variable, or are about different values of it.
+fn tests_another_thing(pair: &Pair) -> bool {
+    let Some((old, new)) = pair.old.as_ref().zip(pair.new.as_ref()) else { return false };
+    let telling = old.tokens().filter(|token| source::is_telling(token));
+    telling.filter(|token| new.mentions(token)).count() <= 1 || ledger::is_another_case(old, new)
 }

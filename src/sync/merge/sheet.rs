@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::source::{Code, Outline, Statement};
+use rustc_hash::FxHashMap;
+
+use crate::source::{Code, Kind, Outline, Statement};
 
 pub struct Sheet<'a> {
     pub code: &'a Code,
@@ -10,6 +12,8 @@ pub struct Sheet<'a> {
     pub outline: &'a Outline,
     /// For each part and each of its statements, the row that the statement starts, if it starts one.
     rows: Vec<Vec<Option<Range<usize>>>>,
+    /// For each part and each of its statements, the first rows of its own block and of the block that it opens.
+    first_rows: Vec<Vec<[Option<usize>; 2]>>,
     /// What stands before the first row and after the last: a licence, a shebang, closing remarks.
     pub head: &'a str,
     pub tail: &'a str,
@@ -20,6 +24,23 @@ pub struct Sheet<'a> {
 
 fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// For each statement, the one that holds it.
+pub fn holders(statements: &[Statement]) -> Vec<Option<usize>> {
+    let mut open: Vec<usize> = Vec::new();
+    let holder = |(at, statement): (usize, &Statement)| {
+        while open.pop_if(|above| statements[*above].depth >= statement.depth).is_some() {}
+        let holder = open.last().copied();
+        open.push(at);
+        holder
+    };
+    statements.iter().enumerate().map(holder).collect()
+}
+
+/// How many a text starts with.
+pub fn blank_lines(text: &str) -> usize {
+    text.split_inclusive('\n').take_while(|line| line.trim().is_empty()).count()
 }
 
 /// The ending that most lines have.
@@ -43,6 +64,7 @@ impl<'a> Sheet<'a> {
             content,
             outline,
             rows: Vec::new(),
+            first_rows: Vec::new(),
             head: "",
             tail: "",
             indent: "",
@@ -57,6 +79,8 @@ impl<'a> Sheet<'a> {
                 if start >= end && content[start..statement.bytes.start].trim().is_empty() || open.is_none() {
                     let indent = indentation(&content[start..]);
                     let lead = match open {
+                        // What stands above the first import stays, even if that goes.
+                        None if part.kind == Kind::Import => start,
                         None => head_length(&content[..start]),
                         Some(_) => end + deeper_lines(&content[end..start], indent),
                     };
@@ -76,7 +100,18 @@ impl<'a> Sheet<'a> {
         end += deeper_lines(&content[end..], "");
         sheet.close(open, end);
         (sheet.head, sheet.tail) = if open.is_some() { (sheet.head, &content[end..]) } else { (content, "") };
+        sheet.first_rows = (0..outline.parts.len()).map(|part| sheet.first_rows_in(part)).collect();
         sheet
+    }
+
+    fn first_rows_in(&self, part: usize) -> Vec<[Option<usize>; 2]> {
+        let holders = holders(&self.outline.parts[part].statements);
+        let mut by_holder = FxHashMap::default();
+        for (at, holder) in holders.iter().enumerate().filter(|(at, _)| self.rows[part][*at].is_some()) {
+            by_holder.entry(*holder).or_insert(at);
+        }
+        let first_rows = |(at, holder)| [holder, Some(at)].map(|holder| by_holder.get(&holder).copied());
+        holders.into_iter().enumerate().map(first_rows).collect()
     }
 
     fn close(&mut self, row: Option<(usize, usize)>, end: usize) {
@@ -91,11 +126,6 @@ impl<'a> Sheet<'a> {
 
     pub fn row(&self, part: usize, at: usize) -> Option<Range<usize>> {
         self.rows[part].get(at).cloned().flatten()
-    }
-
-    /// Whether a statement shares its lines with no other.
-    pub fn has_own_row(&self, part: usize, at: usize) -> bool {
-        self.rows[part][at].is_some() && self.rows[part].get(at + 1).is_none_or(Option::is_some)
     }
 
     pub fn rows_of(&self, part: usize) -> impl Iterator<Item = Range<usize>> {
@@ -114,14 +144,47 @@ impl<'a> Sheet<'a> {
         row.start..row.start + before.rfind('\n').map_or(0, |end| end + 1)
     }
 
-    /// Some lines in the indentation and line endings of `target`, moved `deeper` levels in or out.
-    pub fn written_for(&self, lines: Range<usize>, target: &Self, deeper: i32) -> String {
-        let is_own = std::ptr::eq(self, target);
-        if is_own && deeper == 0 {
+    /// One level of indentation in `target`.
+    fn step_for<'t>(&'t self, target: &'t Self) -> &'t str {
+        [target.indent, self.indent, "    "].into_iter().find(|step| !step.is_empty()).unwrap_or_default()
+    }
+
+    /// A line's indentation in the steps of `target`.
+    fn indentation_for(&self, line: &str, target: &Self) -> String {
+        let mut rest = indentation(line);
+        let mut converted = String::new();
+        while let Some(inner) = rest.strip_prefix(self.indent).filter(|_| !self.indent.is_empty()) {
+            converted.push_str(self.step_for(target));
+            rest = inner;
+        }
+        converted + rest
+    }
+
+    fn column(&self, part: usize, at: usize, target: &Self) -> i32 {
+        let start = self.statement(part, at).bytes.start;
+        let line = self.content[..start].rfind('\n').map_or(0, |end| end + 1);
+        self.indentation_for(&self.content[line..start], target).len() as i32
+    }
+
+    /// Where the lines of a statement's block start, in the steps of `target`.
+    pub fn block_column(&self, part: usize, at: usize, target: &Self) -> i32 {
+        self.first_rows[part][at][0].map_or(0, |first| self.column(part, first, target))
+    }
+
+    /// The same for the block that it opens.
+    pub fn inner_column(&self, part: usize, at: usize, target: &Self) -> i32 {
+        match self.first_rows[part][at][1] {
+            Some(first) => self.column(part, first, target),
+            None => self.block_column(part, at, target) + self.step_for(target).len() as i32,
+        }
+    }
+
+    /// Some lines in the indentation and line endings of `target`, moved `shift` columns to the right.
+    pub fn written_for(&self, lines: Range<usize>, target: &Self, shift: i32) -> String {
+        if std::ptr::eq(self, target) && shift == 0 {
             return self.content[lines].to_owned();
         }
-        let step = [target.indent, self.indent, "    "].into_iter().find(|step| !step.is_empty()).unwrap_or_default();
-        let own_step = if self.indent.is_empty() { step } else { self.indent };
+        let blank = &self.step_for(target)[..1];
         let (mut written, mut at) = (String::new(), lines.start);
         for line in self.content[lines].split_inclusive('\n') {
             let strings = &self.outline.long_strings;
@@ -130,11 +193,10 @@ impl<'a> Sheet<'a> {
             at += line.len();
             let mut rest = line.trim_end_matches(['\r', '\n']);
             if !is_in_string && !rest.trim().is_empty() {
-                let mut levels = deeper;
-                while let Some(inner) = rest.strip_prefix(own_step) {
-                    (rest, levels) = (inner, levels + 1);
-                }
-                written.push_str(&step.repeat(levels.max(0) as usize));
+                let converted = self.indentation_for(rest, target);
+                written.push_str(&blank.repeat(shift.max(0) as usize));
+                written.push_str(converted.get((-shift).max(0) as usize..).unwrap_or_default());
+                rest = &rest[indentation(rest).len()..];
             }
             written.extend([rest, target.line_ending]);
         }

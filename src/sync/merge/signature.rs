@@ -4,12 +4,17 @@ use crate::judge::Ask;
 use crate::ledger::Drop;
 use crate::source::{Parameter, Part, Role};
 
-#[derive(PartialEq)]
+const ABOUT_CONCURRENCY: [&str; 6] = ["async", "sync", "await", "coroutine", "promise", "concurren"];
+const ABOUT_PARAMETERS: [&str; 5] = ["argument", "parameter", "default", "required", "signature"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Damage {
-    /// A caller would have to pass other arguments.
-    Parameters,
     /// Only types, defaults or visibility differ, so the model's body fits under the user's signature.
     Details,
+    /// A caller would have to pass other arguments.
+    Parameters,
+    /// A placeholder stands for some of its body.
+    Body,
 }
 
 /// How the model's signature breaks the user's, leaving out what the requests mention and what is put back anyway.
@@ -21,13 +26,23 @@ pub fn unasked_damage(
     is_concerned: bool,
 ) -> Option<Damage> {
     let (before, after) = (old.parameters.as_ref()?, new.parameters.as_ref()?);
-    let is_asked_for = |name: &str| {
-        is_concerned
-            && asks.iter().any(|ask| ask.mentions(name) || ask.is_about_signatures() && ask.concerns(&new.symbol))
-    };
     let find = |list: &'_ [Parameter], name: &str| list.iter().position(|parameter| parameter.name == name);
+    let is_asked_for = |name: &str| {
+        let is_for_this = |ask: &&Ask| ask.mentions(name) || ask.is_about_signatures() && ask.concerns(&new.symbol);
+        // As in "the capacity is a required argument".
+        let is_for_any = |ask: &&Ask| {
+            ask.is_general() && ask.mentions(name) && ABOUT_PARAMETERS.iter().any(|word| ask.has_word_like(word))
+        };
+        is_concerned && asks.iter().any(is_for_this) || asks.iter().any(is_for_any)
+    };
     let is_renaming_asked_for =
         after.iter().any(|parameter| find(before, &parameter.name).is_none() && is_asked_for(&parameter.name));
+    if old.is_async() != new.is_async()
+        && !is_concerned
+        && !asks.iter().any(|ask| ABOUT_CONCURRENCY.iter().any(|word| ask.has_word_like(word)))
+    {
+        return Some(Damage::Parameters);
+    }
     let is_hidden = !new.is_public && !asks.iter().any(|ask| ask.is_about_visibility());
     let mut damage = is_hidden.then_some(Damage::Details);
     let mut last_position = None;
@@ -42,6 +57,13 @@ pub fn unasked_damage(
             }
             return Some(Damage::Parameters);
         };
+        let is_unasked_addition =
+            |earlier: &Parameter| find(before, &earlier.name).is_none() && !is_asked_for(&earlier.name);
+        let has_lost_its_position =
+            now.is_by_name_only || after[..position.unwrap_or(0)].iter().any(is_unasked_addition);
+        if has_lost_its_position && !parameter.is_by_name_only && !is_renaming_asked_for && !is_asked_for("keyword") {
+            return Some(Damage::Parameters);
+        }
         last_position = position;
         let differs = |old: Option<u64>, new: Option<u64>| old.is_some() && old != new;
         if differs(parameter.default, now.default) || differs(parameter.annotation, now.annotation) && !is_concerned {
