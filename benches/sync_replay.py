@@ -108,12 +108,26 @@ def grade(texts: list[str], path: str, exit_status: int) -> str:
     return "kept more" if set(got - wanted) <= set(old) and not lacks_common_code else "wrong"
 
 
-def replay(clone: Clone, change: Change, answer: str, keep: Path | None) -> tuple[str, float]:
+def add_new_includes(clone: Clone, change: Change) -> None:
+    """Writes the files that the commit adds, and whose names stand in an include of the prompt."""
+    includes = [line for line in clone.file(change.commit.id, change.prompt).splitlines() if "include" in line]
+    options = ["--name-only", "--no-renames", "--diff-filter=A"]
+    for path in clone.git("diff", *options, change.commit.parent, change.commit.id).splitlines():
+        if any(f"{Path(path).name}<" in line for line in includes):
+            clone.git("restore", "--source", change.commit.id, "--", path)
+
+
+def edit_prompt(clone: Clone, change: Change, with_includes: bool) -> None:
     clone.git("checkout", "--quiet", "--force", "--detach", change.commit.parent)
     clone.git("clean", "--quiet", "--force", "-dx")
     shutil.rmtree(clone.folder / ".git/pdd-hook/backups", ignore_errors=True)
     (clone.folder / ".pdd-hook.yaml").write_text(SETTINGS)
     (clone.folder / change.prompt).write_text(clone.file(change.commit.id, change.prompt), newline="")
+    if with_includes:
+        add_new_includes(clone, change)
+
+
+def replay(clone: Clone, change: Change, answer: str, keep: Path | None) -> tuple[str, float]:
     (clone.folder.parent / "answer").write_text(answer, newline="")
     start = time.perf_counter()
     done = clone.run(clone.binary, "sync", change.prompt)
@@ -133,6 +147,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
     parser.add_argument("--typescript", action="store_true", help="replay TypeScript units instead of Python ones")
+    parser.add_argument("--with-includes", action="store_true", help="also add the new files that the prompt includes")
     parser.add_argument("--half", choices=("older", "newer"))
     parser.add_argument("--keep", type=Path, help="a folder for the files of each result that is not right")
     parser.add_argument("--binary", type=Path, default=RELEASE_BINARY)
@@ -150,6 +165,7 @@ def main() -> None:
             for change in halves[half]:
                 for mode, answer in answers(clone, change).items():
                     name = f"{change.commit.id[:9]}-{MODES.index(mode)}"
+                    edit_prompt(clone, change, arguments.with_includes)
                     outcome, seconds = replay(clone, change, answer, arguments.keep and arguments.keep / name)
                     outcomes[mode][outcome] += 1
                     times.append(seconds)
