@@ -21,8 +21,22 @@ fn tags_of(prompt: &str) -> Vec<String> {
     found.includes.into_iter().map(|include| include.target).chain(found.dependencies).chain(others).collect()
 }
 
+/// The inside of the fence, if a model has put the whole prompt into one, perhaps between remarks of its own.
+fn without_chat<'a>(own: &str, produced: &'a str) -> &'a str {
+    let fenced = || {
+        let (above, opened) = produced.split_once("```")?;
+        let (inside, below) = opened.split_once('\n')?.1.rsplit_once("```")?;
+        let mut outside = above.lines().chain(below.lines()).map(str::trim).filter(|line| !line.is_empty());
+        let is_all_inside = !outside.any(|line| own.contains(line)) && !own.trim_start().starts_with("```");
+        let first_line = own.lines().map(str::trim).find(|line| !line.is_empty())?;
+        (is_all_inside && inside.contains(first_line)).then(|| inside.trim_end_matches('`'))
+    };
+    fenced().unwrap_or(produced)
+}
+
 /// `produced` if it keeps all that `own` asks, else `own` with the new lines of `produced`. `None` if it drops too much.
 pub fn protect(own: &str, produced: &str, edits: &[Arc<HandEdit>], code: &Code) -> Option<String> {
+    let produced = without_chat(own, produced);
     let kept_tags = tags_of(produced);
     if !tags_of(own).iter().all(|tag| kept_tags.contains(tag)) {
         return None;
