@@ -195,6 +195,15 @@ impl Ask {
         self.edit.manner == Manner::Added && self.values().next().is_some() && definition().is_some_and(has_them)
     }
 
+    /// Whether it gives a declared function a type, a default or another word that its definition lacks.
+    pub fn redeclares(&self, code: &Code) -> bool {
+        let is_reworded = self.edit.manner == Manner::Declared && self.edit.sentences.0 != 0;
+        let definition =
+            self.subject().filter(|_| is_reworded).and_then(|name| code.definitions_of(source::leaf_of(name)));
+        let mut words = self.edit.added.iter().filter(|word| word.text.starts_with(char::is_alphanumeric));
+        definition.is_some_and(|definition| words.any(|word| !has_name(definition.content(), &word.text)))
+    }
+
     /// Whether it takes out a name that the code does not have.
     pub(super) fn takes_out_a_missing_name(&self, code: &Code) -> bool {
         self.edit.removed.iter().any(|word| word.is_name() && !has_name(code.content(), source::leaf_of(&word.text)))

@@ -119,6 +119,15 @@ pub fn takes_away(ask: &Ask) -> bool {
     ask.edit.words.len() <= SHORT_SENTENCE && (says_any(ask, &TAKING_AWAY) || says_any(ask, &NEGATING))
 }
 
+/// Whether it takes words out of the prompt, or has one that can end or replace something.
+pub fn may_take_away(ask: &Ask) -> bool {
+    !ask.edit.removed.is_empty()
+        || orders_a_removal(ask)
+        || says_any(ask, &REPLACING)
+        || says_any(ask, &NEGATING)
+        || [REMOVING_ELSEWHERE, RENAMING_ELSEWHERE].iter().any(|starts| says_elsewhere(ask, starts))
+}
+
 /// Whether it adds to something else, as in "is also disabled when empty".
 pub fn asks_for_one_more(ask: &Ask) -> bool {
     says_any(ask, &["also"])

@@ -27,6 +27,7 @@ pub use code::{Code, Difference};
 pub use document::sentences_of;
 pub use hunk::{Hunk, Pair};
 pub use lexeme::Lexeme;
+pub use names::spelling_of;
 pub use outline::{
     Import, Kind, MODULE, Outline, Parameter, Part, Role, Statement, WHOLE_FILE, holder_of, is_telling, is_token_mark,
     leaf_of, mark_of, marks_at,

@@ -26,6 +26,11 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric() && !"_$*".contains(letter)).filter(|word| !word.is_empty())
 }
 
+/// A hash of the words of a type or a value, which layout and quotes do not change.
+pub fn spelling_of(text: &str) -> u64 {
+    hash(words(text).collect::<Vec<_>>())
+}
+
 fn field<'t>(node: Node<'t>, names: &[&str]) -> Option<Node<'t>> {
     names.iter().find_map(|name| node.child_by_field_name(name))
 }
@@ -124,9 +129,8 @@ impl<'a> Reader<'a> {
         is_open && holder.is_none_or(|holder| holder.is_public)
     }
 
-    /// A hash of a field's words, which layout and quotes do not change.
     fn spelling(self, node: Node<'_>, names: &[&str]) -> Option<u64> {
-        Some(hash(words(self.text(field(node, names)?)).collect::<Vec<_>>()))
+        Some(spelling_of(self.text(field(node, names)?)))
     }
 
     fn parameters(self, function: Node<'_>) -> Vec<Parameter> {

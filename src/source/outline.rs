@@ -134,6 +134,11 @@ impl Statement {
         matches!(self.tokens().next(), Some("return" | "raise" | "throw" | "continue" | "break"))
     }
 
+    /// Or an attribute. It belongs to the statement that follows it.
+    pub fn is_a_decorator(&self) -> bool {
+        matches!(self.tokens().next(), Some("@" | "#"))
+    }
+
     pub fn opens_a_block(&self) -> bool {
         self.tokens.ends_with(":\0") || self.tokens.ends_with("{\0")
     }

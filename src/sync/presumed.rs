@@ -12,6 +12,10 @@ use crate::verdict::plan::Status;
 pub fn prompt_before(repo: &Repo, assessment: &Assessment) -> Result<Option<Id>> {
     let (versions, [prompt, code]) = (Versions::new(repo), assessment.versions);
     let (unit, ledger) = (&assessment.unit, &assessment.facts.head.ledger);
+    let present_code = versions.code(code.1, &unit.code.path)?;
+    if versions.asks(prompt.0, prompt.1)?.iter().any(|ask| ask.redeclares(&present_code)) {
+        return Ok(prompt.0);
+    }
     let is_co_edit = assessment.verdict.status == Status::CoEdited;
     let agreed_at = ledger.sync.filter(|sync| sync.basis == Basis::Agreed).and_then(|sync| sync.commit.committed());
     let before = match agreed_at {

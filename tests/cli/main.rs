@@ -35,6 +35,7 @@ mod sync_cases;
 mod sync_crashes;
 mod sync_fit;
 mod sync_names;
+mod sync_offers;
 mod sync_refactorings;
 mod sync_requests;
 mod sync_sequels;

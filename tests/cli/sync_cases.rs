@@ -129,6 +129,22 @@ fn an_unusable_answer_is_asked_for_again_and_never_written() {
 }
 
 #[test]
+fn a_new_default_in_the_interface_is_a_request_unless_the_code_has_it() {
+    let declared = |default: &str| {
+        let function = format!(r#"{{"name": "divide", "signature": "(a, b={default})"}}"#);
+        format!(r#"<pdd-interface>{{"type": "module", "module": {{"functions": [{function}]}}}}</pdd-interface>"#)
+    };
+    let code = |default: &str| CODE_TEXT.replace("divide(a, b)", &format!("divide(a, b={default})"));
+    for (present, generates) in [("10", true), ("20", false)] {
+        let project = calc();
+        project.append(PROMPT, &declared("10")).write(CODE, code(present)).commit("Declare");
+        project.write(PROMPT, project.read(PROMPT).replace(&declared("10"), &declared("20")));
+        project.answers(&code("20")).run("sync calc").exits(0);
+        assert_eq!((project.calls().contains("generate"), project.read(CODE)), (generates, code("20")));
+    }
+}
+
+#[test]
 fn a_new_feature_gets_tests_and_the_old_ones_stay() {
     let project = calc();
     let old = project.read(TEST);
@@ -167,6 +183,15 @@ fn an_update_does_not_lift_a_limit() {
     project.hotfix().home().write("after-update", "sed -i 's/Standard library only/Any library/' \"$output\"");
     project.syncs("calc");
     assert!(project.read(PROMPT).contains("Standard library only."), "{}", project.read(PROMPT));
+}
+
+#[test]
+fn the_remarks_around_an_update_stay_out_of_the_prompt() {
+    let (project, updated) = (calc(), format!("{PROMPT_TEXT}If b is 0, divide returns inf.\n"));
+    let reply = format!("Here is the new prompt:\n\n```markdown\n{updated}```\n\nAsk if you need more.\n");
+    project.hotfix().home().write("reply", reply).write("after-update", "cp \"$HOME/reply\" \"$output\"");
+    project.syncs("calc");
+    assert_eq!(project.read(PROMPT), updated);
 }
 
 #[test]

@@ -88,3 +88,32 @@ fn an_answer_that_ends_in_the_midst_of_the_users_code_is_cut_off() {
         is_refused([&own, &format!("# Mine.\n{own}"), answer], AUDIT, "cut off");
     }
 }
+
+#[test]
+fn a_command_may_have_its_options_in_another_order() {
+    let command = |parameters: &str, body: &str| {
+        format!("@click.option('--loud')\n@click.option('--fast')\ndef work({parameters}):\n    {body}\n")
+    };
+    let (first, answer) = (command("loud, fast", "send(loud, fast)"), command("fast, loud", "audit(loud, fast)"));
+    merges([&first, &format!("# Mine.\n{first}"), &answer], AUDIT, &format!("# Mine.\n{answer}"));
+}
+
+#[test]
+fn a_constant_may_become_an_import_although_a_member_has_its_name() {
+    let function = work("return Spec(job) or ast.Spec");
+    let (first, answer) = (format!("Spec = tuple\n\n\n{function}"), format!("from specs import Spec\n\n\n{function}"));
+    let request = "Move `Spec` to the module `specs`, and import it from there.";
+    merges([&first, &format!("{first}# Done.\n"), &answer], request, &format!("{answer}# Done.\n"));
+}
+
+#[test]
+fn a_default_changes_if_a_request_gives_the_value_and_else_sync_says_that_it_stays() {
+    let code =
+        |wait: u32, tries: u32, body: &str| format!("def work(job, wait={wait}, tries={tries}):\n    {body}(job)\n");
+    let own = format!("# Mine.\n{}", code(5, 1, "send"));
+    let asked = code(30, 1, "send");
+    merges([&code(5, 1, "send"), &own, &asked], "`work` gives up after 30 seconds.", &format!("# Mine.\n{asked}"));
+    let project = prepared([&code(5, 1, "send"), &own, &code(5, 3, "audit")], AUDIT);
+    project.syncs("calc").says("kept as you had it: the signature of work");
+    assert_eq!(project.read(CODE), own.replace("send", "audit"));
+}

@@ -91,6 +91,7 @@ fn merge_as_chosen(user: &Code, answer: &Code, changes: &[Change], choices: &Cho
         });
     }
     merged.problems.extend(choices.left_behind.iter().cloned().map(Problem::Clash));
+    merged.problems.extend(choices.forgotten.iter().cloned().map(Problem::Misfit));
     if merged.has_clash() {
         return merged;
     }

@@ -7,9 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exports;
 use super::needs::called_as;
+use super::omissions::omissions;
 use super::protection::Protection;
 use super::signature::Damage;
-use super::symbol_rules::{Answer, Symbol};
+use super::symbol_rules::{Answer, Refused, Symbol};
 use crate::judge::{self, Ask};
 use crate::ledger::{Drop, HandEdit};
 use crate::source::{Change, Code, Extent, Kind, Part, Role};
@@ -71,6 +72,8 @@ pub struct Choices {
     pub broken: Vec<(String, Damage)>,
     /// The symbols that a request replaces, and whose fix the model did not take along.
     pub left_behind: Vec<String>,
+    /// The members that stay, and that the model took out of a function which a request needs changed.
+    pub forgotten: Vec<String>,
     pub outcomes: Vec<(String, Outcome)>,
 }
 
@@ -79,10 +82,22 @@ impl Choices {
         let facts = Answer::new(user, answer, changes, wishes);
         let mut choices = Self::default();
         let symbols: Vec<Symbol<'_>> = (0..changes.len()).map(|at| facts.symbol(at)).collect();
-        let refused = symbols.iter().filter(|symbol| symbol.damage == Some(Damage::Parameters));
-        let refused: FxHashSet<&str> = refused.map(|symbol| called_as(&symbol.change.symbol)).collect();
+        let omissions = omissions(user, answer, &symbols, wishes.asks);
+        let broken = symbols.iter().filter(|symbol| symbol.damage == Some(Damage::Parameters));
+        let members = omissions.iter().map(|omission| &omission.offer).filter(|offer| offer.verb.is_none());
+        let refused = Refused {
+            signatures: broken.map(|symbol| called_as(&symbol.change.symbol)).collect(),
+            removals: members.map(|member| member.key.as_str()).collect(),
+        };
         for symbol in &symbols {
             choices.choose(symbol, symbol.choice(&refused), wishes);
+            choices
+                .forgotten
+                .extend(symbol.forgotten_member(&refused).filter(|_| symbol.is_concerned).map(str::to_owned));
+        }
+        for omission in &omissions {
+            choices.statements.keep_beside(omission.offer.statements, omission.lookalike);
+            choices.outcomes.push((omission.name(), Outcome::Kept));
         }
         choices.keep_entry_points(user, answer, wishes.asks);
         // With nothing else to take, the answer to an unmet request must be among the contested symbols.
@@ -111,6 +126,7 @@ impl Choices {
                 self.statements.add_bases(&symbol.unasked, wishes);
                 if symbol.damage.is_some() {
                     self.statements.keep_signature(change);
+                    self.outcomes.push((format!("the signature of {}", change.old_symbol), Outcome::Kept));
                 }
             }
         }

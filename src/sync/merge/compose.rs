@@ -116,8 +116,10 @@ impl<'a> Composer<'a> {
         }
         let is_banned =
             |part: &Part| part.code().all(|statement| self.choices.statements.banned.contains(&statement.bytes.start));
-        let is_candidate =
-            |(_, part): &(usize, &Part)| part.kind != Kind::Rest || !is_banned(part) || part.code().nth(1).is_none();
+        let is_an_addition = |part: &Part| self.choices.statements.beside.contains(&part.statements[0].bytes.start);
+        let is_candidate = |(_, part): &(usize, &Part)| {
+            part.kind != Kind::Rest || part.code().nth(1).is_none() || !is_banned(part) && !is_an_addition(part)
+        };
         for (at, part) in self.models().iter().enumerate().filter(is_candidate) {
             by_symbol.entry(&part.symbol).or_default()[1].push(at);
         }

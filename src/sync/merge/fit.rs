@@ -74,7 +74,8 @@ impl<'a> Fit<'a> {
         for change in self.taken {
             assigned.extend(change.removed().flat_map(own_members));
             if matches!(change.kind, Kind::Class | Kind::Constant) {
-                let firsts = change.removed().map(|statement| statement.tokens().find(|token| *token != "pub"));
+                let members = change.removed().filter(|statement| statement.depth > 0);
+                let firsts = members.map(|statement| statement.tokens().find(|token| *token != "pub"));
                 declared.extend(firsts.flatten());
             }
         }

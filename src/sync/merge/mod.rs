@@ -13,6 +13,8 @@ mod imports;
 mod interference;
 mod moves;
 mod needs;
+mod offers;
+mod omissions;
 mod protection;
 mod renaming;
 mod rewind;

@@ -39,6 +39,12 @@ impl Protection {
         self.banned.extend(change.added().find(is_header).map(|new| new.bytes.start));
     }
 
+    /// Keeps a whole block that the model left out. What it wrote in that place is an addition.
+    pub fn keep_beside(&mut self, own: &[Statement], lookalike: &[Statement]) {
+        self.protected.extend(own.iter().map(|old| old.bytes.start));
+        self.beside.extend(lookalike.iter().map(|new| new.bytes.start));
+    }
+
     /// The oldest dropped edit of a statement gives the version that both sides started from.
     pub fn add_bases(&mut self, drops: &[&Drop<'_>], wishes: Wishes<'_>) {
         let mut tried = FxHashSet::default();

@@ -2,7 +2,7 @@
 
 use crate::judge::Ask;
 use crate::ledger::Drop;
-use crate::source::{Parameter, Part, Role};
+use crate::source::{Parameter, Part, Role, Statement, spelling_of};
 
 const ABOUT_CONCURRENCY: [&str; 6] = ["async", "sync", "await", "coroutine", "promise", "concurren"];
 const ABOUT_PARAMETERS: [&str; 5] = ["argument", "parameter", "default", "required", "signature"];
@@ -46,12 +46,13 @@ pub fn unasked_damage(
     let is_hidden = !new.is_public && !asks.iter().any(|ask| ask.is_about_visibility());
     let mut damage = is_hidden.then_some(Damage::Details);
     let mut last_position = None;
+    let is_a_command = is_a_command(old) && is_a_command(new);
     let is_in_signature =
         |drop: &&&Drop<'_>| drop.pairs.iter().flat_map(|(_, pair)| &pair.old).any(|old| old.role == Role::Header);
     let is_put_back = |name: &str| put_back.iter().filter(is_in_signature).any(|drop| drop.place.added_token(name));
     for parameter in before.iter().filter(|parameter| !is_asked_for(&parameter.name) && !is_put_back(&parameter.name)) {
         let position = find(after, &parameter.name);
-        let Some(now) = position.filter(|_| position > last_position).map(|at| &after[at]) else {
+        let Some(now) = position.filter(|_| position > last_position || is_a_command).map(|at| &after[at]) else {
             if is_renaming_asked_for {
                 continue;
             }
@@ -61,19 +62,23 @@ pub fn unasked_damage(
             |earlier: &Parameter| find(before, &earlier.name).is_none() && !is_asked_for(&earlier.name);
         let has_lost_its_position =
             now.is_by_name_only || after[..position.unwrap_or(0)].iter().any(is_unasked_addition);
-        if has_lost_its_position && !parameter.is_by_name_only && !is_renaming_asked_for && !is_asked_for("keyword") {
+        let was_positional = !parameter.is_by_name_only && !is_a_command;
+        if has_lost_its_position && was_positional && !is_renaming_asked_for && !is_asked_for("keyword") {
             return Some(Damage::Parameters);
         }
         last_position = position;
         let differs = |old: Option<u64>, new: Option<u64>| old.is_some() && old != new;
-        if differs(parameter.default, now.default) || differs(parameter.annotation, now.annotation) && !is_concerned {
+        let gives_the_default = |ask: &&Ask| {
+            ask.concerns(&new.symbol) && ask.edit.added.iter().any(|word| now.default == Some(spelling_of(&word.text)))
+        };
+        let has_another_default = differs(parameter.default, now.default) && !asks.iter().any(gives_the_default);
+        if has_another_default || differs(parameter.annotation, now.annotation) && !is_concerned {
             damage = Some(Damage::Details);
         }
     }
     let is_added = |parameter: &&Parameter| find(before, &parameter.name).is_none();
     // A decorator can supply an argument, as those of a command line do.
-    let decorators = |part: &Part| part.code().take_while(|statement| statement.role != Role::Header).count();
-    let is_supplied = is_concerned && decorators(new) > decorators(old);
+    let is_supplied = is_concerned && decorators(new).count() > decorators(old).count();
     if !is_supplied
         && after.iter().filter(is_added).any(|parameter| !parameter.is_optional && !is_asked_for(&parameter.name))
     {
@@ -82,4 +87,13 @@ pub fn unasked_damage(
     // The user's signature cannot stand for one that has a further parameter.
     let damage = damage.filter(|_| !is_concerned || after.iter().find(is_added).is_none());
     damage.or((!is_concerned && old.result.is_some() && old.result != new.result).then_some(Damage::Details))
+}
+
+fn decorators(function: &Part) -> impl Iterator<Item = &Statement> {
+    function.code().take_while(|statement| statement.role != Role::Header)
+}
+
+/// Whether it gets its arguments from a command line, which passes them by name.
+fn is_a_command(function: &Part) -> bool {
+    decorators(function).any(|decorator| decorator.mentions("option") || decorator.mentions("argument"))
 }

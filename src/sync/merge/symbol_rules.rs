@@ -31,6 +31,14 @@ pub struct Answer<'a> {
     pub leaves_a_request: bool,
 }
 
+/// The changes to what callers rely on that are not taken.
+pub struct Refused<'a> {
+    /// By the name of the function.
+    pub signatures: FxHashSet<&'a str>,
+    /// By the name of the member.
+    pub removals: FxHashSet<&'a str>,
+}
+
 /// One symbol that the model changed.
 pub struct Symbol<'a> {
     answer: &'a Answer<'a>,
@@ -86,6 +94,10 @@ impl<'a> Answer<'a> {
         };
         let (allowed, unasked): (Vec<_>, Vec<_>) =
             self.dropped[at].iter().partition(|drop| drop.is_allowed() || is_reworked && gives_way(drop));
+        for Drop { edit, how, pairs, .. } in &unasked {
+            let lines: Vec<u32> = pairs.iter().flat_map(|(_, pair)| &pair.old).map(|old| old.lines.0).collect();
+            tracing::debug!(edit.symbol, ?edit.fate, ?how, ?lines, "the answer drops an edit unasked");
+        }
         let is_explained = self.matching.is_explained[at];
         let is_concerned = is_explained || asks.iter().any(|ask| ask.concerns(&change.symbol));
         let is_to_be_hidden = |ask: &Ask| {
@@ -109,11 +121,13 @@ impl<'a> Answer<'a> {
 }
 
 impl Symbol<'_> {
-    /// The first rule that fits decides. `refused` are the names of the functions whose new signature is not taken.
-    pub fn choice(&self, refused: &FxHashSet<&str>) -> Choice {
+    /// The first rule that fits decides.
+    pub fn choice(&self, refused: &Refused<'_>) -> Choice {
         let is_missing_unasked = self.is_missing() && !self.may_go();
-        let follows_a_refused_one = self.change.extent == Extent::Edited
-            && self.change.added().flat_map(Statement::tokens).any(|token| refused.contains(token));
+        let calls_anew =
+            self.change.added().flat_map(Statement::tokens).any(|token| refused.signatures.contains(token));
+        let follows_a_refused_one =
+            self.change.extent == Extent::Edited && calls_anew || self.forgotten_member(refused).is_some();
         let is_spoiled_unasked = !self.is_concerned
             && (follows_a_refused_one || self.is_anothers() || self.bypasses_a_fix() || self.damage.is_some());
         if is_missing_unasked || is_spoiled_unasked || self.damage >= Some(Damage::Parameters) {
@@ -129,6 +143,20 @@ impl Symbol<'_> {
             return Choice::ByStatement { is_needed };
         }
         Choice::Users
+    }
+
+    /// A member that stays in its type, and that this function no longer sets or reads.
+    pub fn forgotten_member(&self, refused: &Refused<'_>) -> Option<&str> {
+        let now = self.answer.new_parts.get(&*self.change.symbol).filter(|part| part.kind == Kind::Function)?;
+        let lost = self.change.removed().flat_map(Statement::tokens).map(|token| token.trim_start_matches('\u{1}'));
+        let is_still_used = |member: &str| now.code().any(|statement| statement.tokens.contains(member));
+        lost.filter(|token| refused.removals.contains(token)).find(|member| !is_still_used(member))
+    }
+
+    /// Whether other code can no longer use it by its name.
+    pub fn gives_up_its_name(&self) -> bool {
+        let is_renamed = self.change.symbol != self.change.old_symbol;
+        self.is_missing() && self.may_go() && (self.change.is_public || is_renamed || self.is_concerned)
     }
 
     /// Whether keeping it beside its successor would leave its fix out of use.

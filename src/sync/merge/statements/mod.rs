@@ -199,11 +199,7 @@ impl Merge<'_> {
             };
             let is_clashing = user.is_some_and(|at| clashing[0].contains(&users[at].bytes.start))
                 || model.is_some_and(|at| clashing[1].contains(&models[at].bytes.start));
-            if is_protected
-                && !is_same
-                && !is_clashing
-                && model.is_some_and(|at| beside.contains(&models[at].bytes.start))
-            {
+            if is_protected && !is_clashing && model.is_some_and(|at| beside.contains(&models[at].bytes.start)) {
                 items.push(Item { user: None, ..item });
                 item.model = None;
             }

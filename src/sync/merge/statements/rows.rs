@@ -70,7 +70,8 @@ impl Merge<'_> {
     pub(super) fn end_without_comma(&self, item: &Item, from_model: bool, text: &str) -> Option<usize> {
         let (sheet, part, at) =
             self.source_of(&Item { side: if from_model { Side::Model } else { Side::User }, ..*item })?;
-        let last_line = sheet.code.text_of(sheet.statement(part, at)).lines().next_back()?.trim();
+        let entry = Some(sheet.statement(part, at)).filter(|statement| !statement.is_a_decorator())?;
+        let last_line = sheet.code.text_of(entry).lines().next_back()?.trim();
         let start = text.rfind(last_line).filter(|_| !last_line.ends_with(','))?;
         Some(start + last_line.len())
     }

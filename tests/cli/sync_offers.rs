@@ -1,0 +1,111 @@
+//! Fields, keys, routes and options are as public as a function: a model that leaves one out unasked does not remove it.
+
+use crate::support::calc::CODE;
+use crate::sync_fit::synced;
+use crate::sync_names::{ADD_COUNT, COUNT};
+use crate::sync_statements::{merges, prepared, work};
+use crate::sync_unasked::only_gains_count;
+
+/// Syncs generated code that has no hand edit.
+fn generated(language: &str, file: &str, [first, answer]: [&str; 2], request: &str) -> Option<String> {
+    let (is_synced, code) = synced(language, file, [first, &format!("// Mine.\n{first}"), answer], request);
+    is_synced.then(|| code.replacen("// Mine.\n", "", 1))
+}
+
+fn server(paths: &[&str]) -> String {
+    let route = |path: &&str| {
+        format!(
+            "app.get('{path}', (req, res) => {{\n  const rows = load('{path}');\n  res.json(rows);\n  res.end();\n}});\n\n"
+        )
+    };
+    format!("const app = express();\n\n{}app.listen(3000);\n", paths.iter().map(route).collect::<String>())
+}
+
+fn served([first, answer]: [&[&str]; 2], request: &str) -> Option<String> {
+    generated("javascript", "calc.js", [&server(first), &server(answer)], request)
+}
+
+#[test]
+fn a_route_stays_beside_the_new_one_that_took_its_place() {
+    let (first, request) = (["/users", "/orders"], "GET /orders/open lists the open ones.\n");
+    let all = Some(server(&["/users", "/orders", "/orders/open"]));
+    assert_eq!(served([&first, &["/users", "/orders/open"]], request), all);
+    assert_eq!(served([&first, &["/orders", "/orders/open"]], request), all);
+}
+
+#[test]
+fn only_the_route_that_a_request_removes_goes() {
+    let first = ["/users", "/orders", "/health"];
+    assert_eq!(served([&first, &["/health"]], "Remove the /orders route.\n"), Some(server(&["/users", "/health"])));
+    let moved = ["/users", "/sales", "/health"];
+    assert_eq!(served([&first, &moved], "Move /orders to /sales.\n"), Some(server(&moved)));
+}
+
+#[test]
+fn a_route_stays_inside_the_function_that_builds_the_app() {
+    let app = |names: &[&str]| {
+        let route =
+            |name: &&str| format!("@app.route('/{name}')\ndef {name}():\n    rows = load('{name}')\n    return rows\n");
+        work(&format!("app = Flask(job)\n{}return app", names.iter().map(route).collect::<String>()))
+    };
+    let (first, request) = (app(&["users", "orders"]), "`work` also serves /health.");
+    let own = format!("# Mine.\n{first}");
+    for answer in [app(&["users", "health"]), app(&["orders", "health"])] {
+        merges([&first, &own, &answer], request, &format!("# Mine.\n{}", app(&["users", "orders", "health"])));
+    }
+}
+
+#[test]
+fn an_option_stays_and_sync_says_so() {
+    let options = |names: &[&str]| {
+        let lines: String = names.iter().map(|name| format!("job.add_argument('--{name}')\n")).collect();
+        work(&format!("{lines}return job.parse_args()"))
+    };
+    let (first, answer) = (options(&["input", "verbose"]), options(&["input", "limit"]));
+    let project = prepared([&first, &format!("# Mine.\n{first}"), &answer], "`work` takes --limit.");
+    project.run("sync calc").exits(0).says("kept as you had it: add_argument --verbose");
+    assert_eq!(project.read(CODE), format!("# Mine.\n{}", options(&["input", "verbose", "limit"])));
+}
+
+#[test]
+fn a_key_stays_in_a_public_table() {
+    for table in ["CODES = {'ok': 200, 'gone': 410}\n", "CODES = {\n    'ok': 200,\n    'gone': 410\n}\n"] {
+        only_gains_count(table, "CODES = {'ok': 200}\n");
+    }
+    let (first, answer) = ("CODES = {\n    'ok': 200,\n    'gone': 410,\n}\n", "CODES = {\n    'ok': 200,\n}\n");
+    for request in ["`CODES` no longer has gone.", "`CODES` has only the successes."] {
+        merges([first, &format!("# Mine.\n{first}"), answer], request, &format!("# Mine.\n{answer}"));
+    }
+    let (private, answer) = (format!("_{first}"), format!("_{answer}{COUNT}"));
+    merges([&private, &format!("# Mine.\n{private}"), &answer], ADD_COUNT, &format!("# Mine.\n{answer}"));
+}
+
+#[test]
+fn a_field_or_a_variant_stays_in_each_language() {
+    let types = [
+        ("typescript", "calc.ts", "export interface User {\n", "  NAME: string;\n"),
+        ("typescript", "calc.ts", "export enum User {\n", "  NAME = 'NAME',\n"),
+        ("rust", "src/calc.rs", "pub struct User {\n", "    #[serde(default)]\n    pub NAME: String,\n"),
+        ("rust", "src/calc.rs", "pub enum User {\n", "    NAME(u32),\n"),
+        ("go", "calc.go", "package calc\n\ntype User struct {\n", "\tNAME string\n"),
+    ];
+    for (language, file, head, member) in types {
+        let code = |names: &[&str]| {
+            format!("{head}{}}}\n", String::from_iter(names.iter().map(|name| member.replace("NAME", name))))
+        };
+        let result =
+            generated(language, file, [&code(&["Id", "Nick"]), &code(&["Id", "Email"])], "`User` has an `Email`.\n");
+        assert_eq!(result, Some(code(&["Id", "Nick", "Email"])), "{head}");
+    }
+}
+
+#[test]
+fn the_function_that_sets_a_field_stays_with_it() {
+    let first = "pub struct User {\n    pub id: u32,\n    pub age: u32,\n}\n\npub fn guest() -> User {\n    User { id: 0, age: 0 }\n}\n";
+    let without = first.replace("    pub age: u32,\n", "").replace(", age: 0", "");
+    let new = "\npub fn one() -> u32 {\n    1\n}\n";
+    let sync = |answer: &str, request: &str| generated("rust", "src/calc.rs", [first, answer], request);
+    assert_eq!(sync(&format!("{without}{new}"), "Add `one()`.\n"), Some(format!("{first}{new}")));
+    assert_eq!(sync(&without.replace("id: 0", "id: 99"), "`guest` has the id 99.\n"), None);
+    assert_eq!(sync(&without, "Remove the age.\n"), Some(without.clone()));
+}
