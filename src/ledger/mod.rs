@@ -10,6 +10,7 @@ mod net;
 mod place;
 mod redirection;
 mod retirement;
+mod reworks;
 mod stamp;
 mod stead;
 mod step;

@@ -131,10 +131,12 @@ pub fn add_to(user: &Code, answer: &Code) -> Merged {
     if let Some(line) = syntax_error(answer, user).or(user.unreadable_from()) {
         return unusable(user, line);
     }
-    let splices = renaming::keep_apart(user, answer, &Change::all(user.outline(), answer.outline()));
-    let renamed = renaming::spliced(answer, splices);
-    let answer = renamed.as_ref().unwrap_or(answer);
     let mut changes = Change::all(user.outline(), answer.outline());
+    let renamed = renaming::spliced(answer, renaming::keep_apart(user, answer, &changes));
+    if let Some(renamed) = &renamed {
+        changes = Change::all(user.outline(), renamed.outline());
+    }
+    let answer = renamed.as_ref().unwrap_or(answer);
     changes.retain(|change| change.symbol == change.old_symbol || change.extent == Extent::Edited);
     put_together(user, answer, &Choices::only_additions(user, &changes), &[], true)
 }

@@ -1,6 +1,8 @@
 //! Keeps what a file exports and runs as a script, when the model leaves it out unasked.
 
-use rustc_hash::FxHashSet;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::renaming::{Splice, bytes_of};
 use crate::judge::Ask;
@@ -25,20 +27,21 @@ impl<'a> List<'a> {
         Some(Self { start, lexemes: code.lexemes(&code.content()[start..bytes.end]) })
     }
 
-    fn position(&self, name: &str) -> Option<usize> {
-        self.lexemes.iter().position(|lexeme| lexeme.key().1 == name)
-    }
-
     /// Whether the lexeme at `at` is a whole item.
     fn is_item(&self, at: usize) -> bool {
         let is_first = at == 1 || self.lexemes[at].gap.contains(',');
         is_first && self.lexemes.get(at + 1).is_some_and(|next| next.gap.contains(',') || at + 2 == self.lexemes.len())
     }
 
-    /// Where the lexeme at `at` starts in the file.
-    fn start_of(&self, at: usize) -> usize {
-        let before: usize = self.lexemes[..at].iter().map(|lexeme| lexeme.gap.len() + lexeme.text.len()).sum();
-        self.start + before + self.lexemes[at].gap.len()
+    /// Where each name first stands in the file, if it is a whole item there.
+    fn places(&self) -> FxHashMap<&str, Option<Range<usize>>> {
+        let (mut places, mut end) = (FxHashMap::default(), self.start);
+        for (at, lexeme) in self.lexemes.iter().enumerate() {
+            let start = end + lexeme.gap.len();
+            end = start + lexeme.text.len();
+            places.entry(lexeme.key().1).or_insert(self.is_item(at).then_some(start..end));
+        }
+        places
     }
 }
 
@@ -51,13 +54,14 @@ pub fn relist(user: &Code, answer: &Code, kept: &FxHashSet<&str>) -> Vec<Splice>
     let has_lines = new.lexemes[1].gap.contains('\n');
     let indent = new.lexemes[1].gap.rsplit('\n').next().unwrap_or_default();
     let separator = if has_lines { format!(",\n{indent}") } else { ", ".to_owned() };
-    let mut previous = None;
+    let first = new.start + new.lexemes[0].text.len() + new.lexemes[1].gap.len();
+    let (places, mut previous) = (new.places(), None);
     for (_, item) in own.lexemes.iter().enumerate().skip(1).filter(|(at, _)| own.is_item(*at)) {
-        match new.position(item.key().1) {
-            Some(twin) if new.is_item(twin) => previous = Some(new.start_of(twin) + new.lexemes[twin].text.len()),
+        match places.get(item.key().1) {
+            Some(Some(twin)) => previous = Some(twin.end),
             None if kept.contains(item.key().1) => splices.push(match previous {
                 Some(end) => (end..end, format!("{separator}{}", item.text)),
-                None => (new.start_of(1)..new.start_of(1), format!("{}{separator}", item.text)),
+                None => (first..first, format!("{}{separator}", item.text)),
             }),
             _ => {}
         }

@@ -2,9 +2,9 @@
 
 mod blocks;
 mod indentation;
-mod renames;
 mod rows;
 mod soundness;
+mod widening;
 
 use super::choices::Choices;
 use super::moves::Moves;
