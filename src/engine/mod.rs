@@ -18,6 +18,7 @@ mod stamps;
 mod steps;
 mod timeline;
 mod undated;
+mod undoing;
 mod unfinished;
 mod unit_files;
 mod versions;

@@ -129,7 +129,12 @@ impl<'a> Walk<'a> {
         if point.prompt.is_none() && reach == Reach::SyncPoint {
             return Ok(Ledger::default());
         }
-        let parents = self.timeline.parents(point)?;
+        let mut parents = self.timeline.parents(point)?;
+        if let [parent] = &mut parents[..]
+            && let Some(earlier) = self.timeline.before_undone_step(point, parent)?
+        {
+            *parent = earlier;
+        }
         // Only the parents that have most of the unit have a say in a merge.
         let files_of = |parent: &Point| (parent.code.is_some(), parent.prompt.is_some());
         let most = parents.iter().map(files_of).max();
