@@ -35,6 +35,10 @@ impl Weighted {
         self.0.iter().filter(|(term, _)| !words::is_pair(*term)).map(|(_, weight)| weight).sum()
     }
 
+    pub fn has(&self, term: Term) -> bool {
+        self.0.binary_search_by_key(&term, |(own, _)| *own).is_ok()
+    }
+
     /// The weight of the terms that a sorted list has too.
     pub fn shared_with(&self, terms: &[Term]) -> f32 {
         self.0.iter().filter(|(term, _)| terms.binary_search(term).is_ok()).map(|(_, weight)| weight).sum()
@@ -235,13 +239,15 @@ impl Ask {
 
     /// Whether the words that it changes have all those of a name.
     pub fn mentions(&self, name: &str) -> bool {
-        let is_said = |term: &Term| self.sentence.0.iter().chain(&self.removed.0).any(|(said, _)| said == term);
-        let terms: Vec<Term> = words::terms([name])
-            .into_iter()
-            .filter(|term| !words::is_pair(*term) && !words::is_identifier(*term))
-            .collect();
+        let is_said = |term: &Term| self.sentence.has(*term) || self.removed.has(*term);
+        let terms = words::plain_terms(name);
         self.edit.added.iter().chain(&self.edit.removed).any(|word| word.text == name && name.len() > 1)
             || !terms.is_empty() && terms.iter().all(is_said)
+    }
+
+    /// Whether it brings in this very word.
+    pub fn adds(&self, word: &str) -> bool {
+        self.edit.added.iter().any(|own| own.text == word)
     }
 
     /// Whether it speaks of a class in plain words, and names nothing else.

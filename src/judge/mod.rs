@@ -16,6 +16,8 @@ pub use matching::{
     Matching, follows, may_record, records, share_a_new_word, share_words, speaks_of_the_rest, touches,
 };
 pub use order::asks_for_order;
-pub use removal::{Exchange, asks_for_one_more, asks_to_remove, asks_to_replace, may_take_away, take_out, takes_away};
+pub use removal::{
+    Exchange, asks_for_one_more, asks_for_the_end_of, asks_to_remove, asks_to_replace, take_out, takes_away,
+};
 pub use trace::Trace;
 pub use work::Work;

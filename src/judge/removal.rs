@@ -37,7 +37,7 @@ pub fn asks_to_replace(ask: &Ask, symbol: &str) -> bool {
     if ask.is_prose() {
         return false;
     }
-    let is_named = ask.edit.added.iter().any(|word| word.text == source::leaf_of(symbol));
+    let is_named = ask.adds(source::leaf_of(symbol));
     let said: Vec<String> = ask.edit.added.iter().map(|word| word.text.to_lowercase()).collect();
     let said: Vec<&str> = said.iter().map(String::as_str).collect();
     let is_an_order = matches!(said[..], ["fold" | "inline" | "merge" | "turn", ..])
@@ -75,7 +75,7 @@ fn orders_a_removal(ask: &Ask) -> bool {
 /// The words around each order to remove that may name what should go: up to the first names after it, or before a passive.
 fn objects_of_removal(ask: &Ask) -> Vec<&str> {
     let (said, mut objects) = (if ask.is_prose() { &ask.edit.added } else { &ask.edit.words }, Vec::new());
-    let is_new = |at: usize| ask.edit.added.iter().any(|word| word.text == said[at].text);
+    let is_new = |at: usize| ask.adds(&said[at].text);
     for at in (0..said.len()).filter(|at| is_an_order_to_remove(said, *at) && is_new(*at)) {
         let word = said[at].text.to_lowercase();
         let has_object = !PASSIVES.contains(&&*word) && word != "anymore";
@@ -105,9 +105,8 @@ pub fn asks_to_remove(ask: &Ask, symbol: &str) -> bool {
     let is_first_name = first_name.is_some_and(|at| at > 0 && is_named_in(&ask.edit.added[at..=at]));
     let is_it = |name: &str| source::leaf_of(name) == source::leaf_of(symbol) || Some(name) == names[1];
     let own = words::terms([source::leaf_of(symbol)]);
-    let is_paraphrased = ask.edit.manner == Manner::Removed
-        && !own.is_empty()
-        && own.iter().all(|term| ask.removed.0.iter().any(|(other, _)| other == term));
+    let is_paraphrased =
+        ask.edit.manner == Manner::Removed && !own.is_empty() && own.iter().all(|term| ask.removed.has(*term));
     is_named_in(&ask.edit.removed) && !is_named_in(&ask.edit.added)
         || is_paraphrased
         || objects_of_removal(ask).into_iter().any(is_it)
@@ -119,13 +118,15 @@ pub fn takes_away(ask: &Ask) -> bool {
     ask.edit.words.len() <= SHORT_SENTENCE && (says_any(ask, &TAKING_AWAY) || says_any(ask, &NEGATING))
 }
 
-/// Whether it takes words out of the prompt, or has one that can end or replace something.
-pub fn may_take_away(ask: &Ask) -> bool {
-    !ask.edit.removed.is_empty()
-        || orders_a_removal(ask)
-        || says_any(ask, &REPLACING)
-        || says_any(ask, &NEGATING)
-        || [REMOVING_ELSEWHERE, RENAMING_ELSEWHERE].iter().any(|starts| says_elsewhere(ask, starts))
+/// Whether it takes a field, a route or the like out of the prompt, or speaks of it beside a word that can end something.
+pub fn asks_for_the_end_of(ask: &Ask, name: &str) -> bool {
+    let may_end_it = orders_a_removal(ask)
+        || [&REPLACING[..], &NEGATING, &["gone", "obsolete", "deprecate"]].iter().any(|list| says_any(ask, list))
+        || [REMOVING_ELSEWHERE, RENAMING_ELSEWHERE].iter().any(|starts| says_elsewhere(ask, starts));
+    let is_it = |word: &source::Word| word.text.eq_ignore_ascii_case(name);
+    let loses_the_word = ask.edit.removed.iter().any(is_it) && !ask.edit.added.iter().any(is_it);
+    let loses_a_part = words::plain_terms(name).iter().any(|term| ask.removed.has(*term));
+    loses_the_word || (loses_a_part || may_end_it) && ask.mentions(name)
 }
 
 /// Whether it adds to something else, as in "is also disabled when empty".
@@ -146,7 +147,7 @@ pub fn take_out(asks: &[&Ask], symbol: &str, statements: &[&Statement]) -> bool 
     let mut terms = words::terms(statements.iter().map(|statement| statement.tokens.as_str()));
     let name = words::terms([symbol]);
     terms.retain(|term| !words::is_pair(*term) && !words::is_identifier(*term) && !name.contains(term));
-    let is_taken_out = |term: &&Term| asks.iter().any(|ask| ask.removed.0.iter().any(|(other, _)| other == *term));
+    let is_taken_out = |term: &&Term| asks.iter().any(|ask| ask.removed.has(**term));
     let taken_out = words::total_weight(terms.iter().filter(is_taken_out));
     taken_out >= ONE_WORD.max(GOOD_PART * words::total_weight(terms.iter()))
 }

@@ -213,3 +213,8 @@ pub fn surplus(more: &FxHashMap<Term, u32>, fewer: &FxHashMap<Term, u32>) -> Vec
     terms.sort_unstable();
     terms
 }
+
+/// The terms of the single words in a name.
+pub fn plain_terms(name: &str) -> Vec<Term> {
+    terms([name]).into_iter().filter(|term| !has_several_words(*term)).collect()
+}

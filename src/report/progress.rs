@@ -24,7 +24,7 @@ fn problem(problem: &Problem) -> String {
         Problem::OnlyUndoes(symbol) => {
             format!("it only undoes or removes code in {}, which no sentence plainly asks for", name(symbol))
         }
-        Problem::Misfit(name) => format!("it renames, hides or bypasses {name}, which your code relies on"),
+        Problem::Misfit(name) => format!("it changes, hides or bypasses {name}, which your code relies on"),
         Problem::Refused => "pdd turned it down".to_owned(),
         Problem::Clash(symbol) => format!("it rewrites a hand edit to {}", name(symbol)),
     }
@@ -51,6 +51,7 @@ fn summary(outcomes: &[(String, Outcome)]) -> Vec<String> {
         let (symbols, edits) = (symbols.join(", "), count(same.len(), "hand edit"));
         lines.push(match same[0].1 {
             Outcome::Taken => format!("taken from the model: {symbols}"),
+            Outcome::Removed => format!("removed: {symbols}"),
             Outcome::Kept => format!("kept as you had it: {symbols}"),
             Outcome::PutBack => format!("put back {edits} that the model dropped: {symbols}"),
             Outcome::Retired => format!("retired {edits}, as asked: {symbols}"),
@@ -112,7 +113,15 @@ pub fn ending(unit: &Unit, ending: &Ending) -> Result<String, Error> {
                 (None, []) => "drops too much of what the prompt says".to_owned(),
                 (None, _) => format!("cannot be used: {}", problems(found)),
             };
-            let take = format!("to take the generated version as it is: pdd-hook sync --take-generated {prompt}");
+            let lacks_a_parameter =
+                found.iter().any(|problem| matches!(problem, Problem::Lacks(gap) if gap.parameter.is_some()));
+            let take = match lacks_a_parameter {
+                true => format!(
+                    "to merge it by hand: edit {}, then run: pdd-hook sync --continue {prompt}",
+                    shell_path(file)
+                ),
+                false => format!("to take the generated version as it is: pdd-hook sync --take-generated {prompt}"),
+            };
             let help = match conflict_file {
                 Some(marked) => format!(
                     "resolve the markers in {}, then run: pdd-hook sync --continue {prompt}; {take}; to have the model try again, first run `pdd-hook restore`",

@@ -129,6 +129,12 @@ impl Statement {
         self.tokens().any(|token| token == name)
     }
 
+    /// Whether it has all of another's tokens, in their order.
+    pub fn contains(&self, other: &Self) -> bool {
+        let mut own = self.tokens();
+        other.tokens().all(|token| own.any(|own| own == token))
+    }
+
     /// Whether nothing after it in its block runs.
     pub fn leaves(&self) -> bool {
         matches!(self.tokens().next(), Some("return" | "raise" | "throw" | "continue" | "break"))
@@ -137,6 +143,13 @@ impl Statement {
     /// Or an attribute. It belongs to the statement that follows it.
     pub fn is_a_decorator(&self) -> bool {
         matches!(self.tokens().next(), Some("@" | "#"))
+    }
+
+    /// How many of the statements that follow it lie in its block, or close that.
+    pub fn block_length(&self, following: &[Self]) -> usize {
+        let belongs =
+            |next: &&Self| next.depth > self.depth || next.depth == self.depth && next.tokens().next() == Some("}");
+        following.iter().take_while(belongs).count()
     }
 
     pub fn opens_a_block(&self) -> bool {

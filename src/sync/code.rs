@@ -193,6 +193,7 @@ impl UnitSync<'_> {
             let user = if is_missing { self.code(&deleted) } else { self.code(&self.known(file)?) };
             let wishes = Wishes {
                 asks: &asks,
+                prompt: &prompt,
                 edits: &edits,
                 is_open_ended: task.has_new_context || is_missing,
                 other_prompts: &task.other_prompts,
@@ -216,6 +217,18 @@ impl UnitSync<'_> {
             self.tell(Progress::AskingAgain(&problems));
         }
         Ok(Ok(false))
+    }
+
+    /// What the prompt asks for by name, and the user's resolution of an answer lacks.
+    pub fn gaps_in(&self, resolved: &Code, generated: &Code) -> Result<Vec<Gap>> {
+        let (comparison, assessment) = self.assess()?;
+        let (tolerated, prompt) = (self.task(&comparison, &assessment)?.tolerated_gaps, self.known(&self.unit.prompt)?);
+        let mut gaps = merge::missing_functions(resolved, &Vec::from_iter(&Ask::between("", &prompt)));
+        gaps.retain(|gap| judge::has_name(generated.content(), &gap.symbol));
+        gaps.extend(
+            interface::gaps(&interface::declared(&prompt), resolved).into_iter().filter(|gap| !tolerated.contains(gap)),
+        );
+        Ok(gaps)
     }
 
     /// `None` if pdd turned the answer down.
@@ -275,6 +288,7 @@ impl UnitSync<'_> {
             &self.code(answer),
             Wishes {
                 asks: &[],
+                prompt: &self.known(&self.unit.prompt)?,
                 edits: &edits,
                 is_open_ended: true,
                 other_prompts: &[],
@@ -310,14 +324,8 @@ impl UnitSync<'_> {
         self.journal.kept = Some(kept);
         self.outcomes.extend(merged.outcomes);
 
-        let is_new_behaviour = asks.iter().any(|ask| ask.edit.manner != Manner::Removed)
-            && changes.iter().any(|change| change.kind == Kind::Function && change.added().next().is_some());
-        if is_new_behaviour
-            && self.journal.steps.contains(&Step::RunTests)
-            && !self.journal.is_due(Operation::Test)
-            && !self.tests().is_empty()
-        {
-            self.journal.steps.insert(self.journal.steps.len() - 1, Step::Pdd(Operation::Test));
+        if asks.iter().any(|ask| ask.edit.manner != Manner::Removed) {
+            self.add_test_step(&changes);
         }
         let file = &self.unit.code.path;
         let is_changed = merged.code.content() != user.content() || self.journal.known(file).is_none();
@@ -325,5 +333,15 @@ impl UnitSync<'_> {
             self.stage(file, merged.code.content())?;
         }
         Ok(is_changed)
+    }
+
+    /// New behaviour in a unit that has tests gets tests too.
+    pub fn add_test_step(&mut self, changes: &[Change]) {
+        let is_new_behaviour =
+            changes.iter().any(|change| change.kind == Kind::Function && change.added().next().is_some());
+        let runs_tests = self.journal.steps.contains(&Step::RunTests) && !self.tests().is_empty();
+        if is_new_behaviour && runs_tests && !self.journal.is_due(Operation::Test) {
+            self.journal.steps.insert(self.journal.steps.len() - 1, Step::Pdd(Operation::Test));
+        }
     }
 }

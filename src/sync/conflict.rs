@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::agenda::Step;
-use super::journal::{Answer, Journal, State};
+use super::journal::{Answer, Journal, State, version_on_disk};
 use super::merge::{self, MARKERS, Merged, Outcome};
 use super::progress::{Ending, Resolution};
 use super::unit_sync::UnitSync;
@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::id::Id;
 use crate::ledger::{self, Fate, HandEdit, Proof};
+use crate::project::sync_record::SyncRecord;
+use crate::source::interface::Gap;
 use crate::source::{Change, Code, Pair};
 use crate::verdict::plan::Operation;
 use crate::{files, text};
@@ -20,14 +22,22 @@ fn conflict_file(file: &str) -> String {
     format!("{file}.conflict")
 }
 
+/// The conflict file of a sync that waits, if the user has begun to resolve it.
+pub fn begun_resolution(repo: &Repo, journal: &Journal) -> Option<String> {
+    let State::Unmerged(answer) = &journal.state else { return None };
+    let file = conflict_file(&answer.file);
+    let on_disk = version_on_disk(&repo.root, &file);
+    (on_disk.is_some() && on_disk != journal.known(&file)).then_some(file)
+}
+
 /// Removes the conflict file of a sync that is given up, unless the user has begun to resolve it.
 pub fn remove_if_unedited(repo: &Repo, journal: &Journal) -> Result<()> {
-    let State::Unmerged(answer) = &journal.state else { return Ok(()) };
-    let file = conflict_file(&answer.file);
-    if super::journal::version_on_disk(&repo.root, &file) == journal.known(&file) {
-        files::remove(&files::inside(&repo.root, &file)?)?;
+    match &journal.state {
+        State::Unmerged(answer) if begun_resolution(repo, journal).is_none() => {
+            files::remove(&files::inside(&repo.root, &conflict_file(&answer.file))?)
+        }
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 impl UnitSync<'_> {
@@ -75,11 +85,16 @@ impl UnitSync<'_> {
         };
         let generated = text::decode(&self.journal.load(&Some(answer.version.clone()))?).into_owned();
         let own = self.known(file)?;
-        let was_edited_in_place = self.journal.observe(root, file)?;
+        let was_edited_in_place = version_on_disk(root, file) != self.journal.known(file);
         let resolved = match resolution {
             Resolution::TakeGenerated => merge::styled_like(&generated, &own),
             Resolution::Continue => self.resolved_text(file, &own, was_edited_in_place)?,
         };
+        if *file == self.unit.code.path {
+            self.require_what_is_asked_for(&answer, &self.code(&resolved), &self.code(&generated))?;
+        }
+        // The journal takes note only now, so that a refusal leaves the conflict waiting as it was.
+        self.journal.observe(root, file)?;
         if *file == self.unit.code.path {
             self.take_resolved_code(
                 &self.code(&own),
@@ -103,17 +118,17 @@ impl UnitSync<'_> {
     /// The conflict file once its markers are gone, or the user's own file if they merged in there.
     fn resolved_text(&self, file: &str, own: &str, was_edited_in_place: bool) -> Result<String> {
         let marked = conflict_file(file);
-        let on_disk = super::journal::version_on_disk(&self.repo.root, &marked);
+        let on_disk = version_on_disk(&self.repo.root, &marked);
         let is_marked_edited = on_disk.is_some() && on_disk != self.journal.known(&marked);
         let (source, resolved) = match (is_marked_edited, was_edited_in_place) {
             (_, false) if on_disk.is_some() => {
                 (&*marked, text::decode(&files::read(&self.repo.root.join(&marked))?.unwrap_or_default()).into_owned())
             }
-            (true, true) if on_disk != self.journal.known(file) => {
+            (true, true) if on_disk != version_on_disk(&self.repo.root, file) => {
                 return Err(Error::new(format!("both {file} and {marked} were edited"))
                     .help(format!("bring all into {file}, and remove {marked}")));
             }
-            (_, true) => (file, self.known(file)?),
+            (_, true) => (file, self.text_of(file, &self.journal.back_up(&self.repo.root, file)?)?),
             (_, false) => {
                 return Err(
                     Error::new(format!("{file} is as it was")).help("merge the generated version into it first")
@@ -131,6 +146,14 @@ impl UnitSync<'_> {
         Ok(resolved)
     }
 
+    fn require_what_is_asked_for(&self, answer: &Answer, resolved: &Code, generated: &Code) -> Result<()> {
+        let Some(Gap { symbol, parameter, .. }) = self.gaps_in(resolved, generated)?.pop() else { return Ok(()) };
+        let missing = parameter.map_or(symbol.clone(), |parameter| format!("the parameter {parameter} of {symbol}"));
+        let place = self.journal.show(&answer.file, generated.content().as_bytes())?;
+        let help = format!("add it, and run sync --continue; the generated version is in {}", place.display());
+        Err(Error::new(format!("it would lack {missing}, which the prompt asks for")).about(&answer.file).help(help))
+    }
+
     /// What the user dropped is retired, and what they wrote anew is a hand edit.
     fn take_resolved_code(&mut self, own: &Code, generated: &Code, resolved: Code, is_in_place: bool) -> Result<()> {
         let assessment = self.assess()?.1;
@@ -145,17 +168,16 @@ impl UnitSync<'_> {
                 || edit.places.iter().flat_map(|place| &place.standing).all(|id| earlier_ids.contains(id))
         });
         let changes = Change::all(own.outline(), resolved.outline());
-        let mut outcomes: Vec<_> = changes.iter().map(|change| (change.symbol.clone(), Outcome::Taken)).collect();
+        let mut outcomes = Outcome::of_taken(&changes);
         // It no longer holds the edits that they dropped there, either.
         let kept = self.journal.kept.clone().filter(|_| is_in_place).unwrap_or_default();
         let gave_up = |symbol: &String, ids: &[String]| {
-            let removed = changes
-                .iter()
-                .filter(|change| change.old_symbol == *symbol)
-                .flat_map(|change| change.hunks.iter().flat_map(|hunk| &hunk.pairs));
-            removed
-                .flat_map(|pair| pair.old.iter().chain(&pair.new))
-                .any(|statement| ids.contains(&crate::project::sync_record::SyncRecord::short(statement.id)))
+            let hunks = changes.iter().filter(|change| change.old_symbol == *symbol).flat_map(|change| &change.hunks);
+            let is_by_an_edit =
+                |pair: &Pair| pair.old.iter().chain(&pair.new).any(|one| ids.contains(&SyncRecord::short(one.id)));
+            let only_adds =
+                |pair: &Pair| pair.old.as_ref().zip(pair.new.as_ref()).is_some_and(|(old, new)| new.contains(old));
+            hunks.flat_map(|hunk| &hunk.pairs).any(|pair| is_by_an_edit(pair) && !only_adds(pair))
         };
         let dropped = ledger::drops(&edits, &changes, &resolved, &[], Proof::Sure)
             .1
@@ -176,6 +198,7 @@ impl UnitSync<'_> {
             .map(Into::into)
             .collect();
         self.take(own, Merged { code: resolved, outcomes, problems: Vec::new() }, &edits, &[])?;
+        self.add_test_step(&changes);
         self.journal.kept.get_or_insert_default().add(&by_hand);
         if !by_hand.is_empty() {
             self.journal.add_after_generate(Operation::Update);

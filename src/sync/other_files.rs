@@ -14,7 +14,7 @@ use crate::engine::Versions;
 use crate::error::{Error, Result};
 use crate::judge::{self, Ask};
 use crate::ledger::{Fate, HandEdit};
-use crate::source::{Change, Code, Kind, Text, diff};
+use crate::source::{Change, Code, Kind, MODULE, Text, diff};
 use crate::text::shell_path;
 use crate::verdict::plan::Operation;
 use crate::{path, text};
@@ -80,7 +80,10 @@ impl UnitSync<'_> {
                 return self.set_aside(file, produced).map(|()| false);
             }
             let added = merged.code.since(&own).changes.into_iter().filter(is_a_test);
-            let tests: Vec<String> = added.map(|change| change.symbol).collect();
+            let mut tests: Vec<String> = added.map(|change| change.symbol).collect();
+            let titles = merge::new_titles(&own, &merged.code);
+            tests.retain(|symbol| symbol != MODULE || titles.is_empty());
+            tests.extend(titles);
             if tests.is_empty() {
                 self.tell(Progress::NoTestsAdded);
                 return Ok(false);

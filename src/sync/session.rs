@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::journal::State;
+use super::journal::{Journal, State};
 use super::lock::Lock;
 use super::progress::{Ending, Progress, Resolution};
 use super::project_run::Runner;
 use super::unit_sync::{UnitSync, assess};
-use super::{backups, budget::Budget, record, start};
+use super::{backups, budget::Budget, conflict, record, start};
 use crate::engine::{Comparison, Head, UnitFiles};
 use crate::error::{Error, Result};
 use crate::git::Repo;
+use crate::id::Id;
 use crate::llm::Caller;
 use crate::project::Unit;
 use crate::verdict::plan::{Method, Status};
@@ -43,6 +44,9 @@ impl Session<'_> {
         }
 
         let comparison = Comparison::new(repo, Head::WorkingTree)?;
+        if let Some(waiting) = stopped.as_ref().filter(|_| is_waiting && !resumes) {
+            self.leave_a_conflict_alone(waiting, &unit.code.path, &comparison)?;
+        }
         let assessment = assess(&comparison, unit, (!resumes).then_some(Caller::Command))?;
         (self.tell)(unit, Progress::Judged(&assessment));
         let verdict = &assessment.verdict;
@@ -57,7 +61,7 @@ impl Session<'_> {
             }
             mut abandoned => {
                 if let Some(journal) = &mut abandoned {
-                    super::conflict::remove_if_unedited(repo, journal)?;
+                    conflict::remove_if_unedited(repo, journal)?;
                     journal.state = State::Finished;
                     journal.save()?;
                 }
@@ -87,5 +91,21 @@ impl Session<'_> {
         sync.journal.save()?;
         backups::prune(repo, &unit.prompt);
         ending
+    }
+
+    /// A conflict that waits for other files is not settled on another branch, nor given up once half resolved.
+    fn leave_a_conflict_alone(&self, waiting: &Journal, code: &str, comparison: &Comparison<'_>) -> Result<()> {
+        let began_at = waiting.began_at.as_deref().and_then(Id::from_hex);
+        let fork = began_at.and_then(|commit| self.repo.fork(commit, comparison.base.commit.id).ok());
+        // After a rebase, the code still shows that they have merged by hand.
+        let is_as_committed = comparison.base.files.file(code)? == comparison.head.files.file(code)?;
+        let is_elsewhere = is_as_committed && fork.is_some_and(|fork| fork.merge_base != began_at);
+        match (self.resolution, conflict::begun_resolution(self.repo, waiting)) {
+            (Some(_), _) if is_elsewhere => Err(Error::new("the conflict that is waiting arose on another branch")
+                .help("go back there, or give it up with `pdd-hook restore`")),
+            (None, Some(file)) => Err(Error::new(format!("your resolution in {file} is waiting"))
+                .help("run sync --continue where it arose, or remove that file")),
+            _ => Ok(()),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::agenda;
 use super::budget::Budget;
-use super::journal::{Answer, Journal, State};
+use super::journal::{Answer, Journal, State, Version};
 use super::lock::Lock;
 use super::merge::{self, styled_like};
 use super::pdd::{Call, Outcome, Slot};
@@ -56,9 +56,14 @@ impl<'a> UnitSync<'a> {
         (self.listener)(self.unit, progress);
     }
 
-    /// A file as the journal last saw it. One in another encoding could not be joined with what pdd writes.
+    /// A file as the journal last saw it.
     pub fn known(&self, file: &str) -> Result<String> {
-        let bytes = self.journal.load(&self.journal.known(file))?;
+        self.text_of(file, &self.journal.known(file))
+    }
+
+    /// A file in another encoding could not be joined with what pdd writes.
+    pub fn text_of(&self, file: &str, version: &Version) -> Result<String> {
+        let bytes = self.journal.load(version)?;
         let content = String::from_utf8(bytes).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let encoding = if valid.is_empty() && text::decode(error.as_bytes()).len() < error.as_bytes().len() {

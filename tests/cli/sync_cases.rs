@@ -289,6 +289,37 @@ fn tests_outside_a_sparse_checkout_are_not_said_to_pass() {
 }
 
 #[test]
+fn a_runner_that_finds_no_test_is_not_said_to_pass() {
+    let project = calc();
+    project.home().write("during-FAIL", "echo '# tests 0'; exit 0");
+    project.request("logging").run("sync calc").exits(0).says("found no test").omits("the tests passed");
+}
+
+#[test]
+fn new_javascript_tests_come_with_their_names_and_without_the_old_ones() {
+    let tests = |names: &str, cases: &[&str]| {
+        let case = |name: &&str| format!("  it('{name}s', () => {{\n    check({name});\n  }});\n");
+        let cases: String = cases.iter().map(case).collect();
+        [
+            format!("const {{ {names} }} = require('../src/calc');\n"),
+            format!("\ndescribe('calc', () => {{\n{cases}}});\n"),
+        ]
+    };
+    let (project, prompt, test) = (Project::repository(), "prompts/calc_javascript.prompt", "tests/test_calc.js");
+    let (own, add) = (tests("add", &["add"]).concat(), "export function add() {}\n");
+    project.write(".pddrc", PDDRC).write(prompt, "Write add().\n").write("src/calc.js", add).write(test, &own);
+    let project = project.with_stand_in();
+    project
+        .write(".pdd-hook.yaml", "run:\n  javascript: {example: 'true', test: 'true'}\n")
+        .append(prompt, "Add negate().\n");
+    project.home().write("forgetful", format!("{add}export function negate() {{}}\n"));
+    project.home().write("tests", tests("negate, add", &["add", "negate"]).concat());
+    project.home().write("after-test", "cp \"$HOME/tests\" \"$output\"");
+    project.run("sync calc").exits(0).says("added to tests/test_calc.js: negates");
+    assert_eq!(project.read(test), own + &tests("negate", &["negate"]).concat());
+}
+
+#[test]
 fn a_clash_is_marked_by_statement_and_the_resolution_is_protected() {
     let project = Project::clashing();
     let own = project.read(CODE);
@@ -335,6 +366,7 @@ fn the_usual_commands_come_from_the_projects_manifest() {
     let projects = [
         ("typescript", "ts", "package.json", r#"{"devDependencies": {"vitest": "1"}}"#, "vitest"),
         ("javascript", "js", "package.json", r#"{"devDependencies": {"jest": "1"}}"#, "jest"),
+        ("javascript", "js", "package.json", r#"{"scripts": {"test": "node --test"}}"#, "--test tests/test_shop.js"),
         ("go", "go", "go.mod", "module shop\n", "go run examples/"),
         ("rust", "rs", "Cargo.toml", "[package]\nname = \"shop\"\n", "cargo test"),
     ];

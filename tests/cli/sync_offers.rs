@@ -1,6 +1,7 @@
 //! Fields, keys, routes and options are as public as a function: a model that leaves one out unasked does not remove it.
 
-use crate::support::calc::CODE;
+use crate::support::Project;
+use crate::support::calc::{CODE, PROMPT};
 use crate::sync_fit::synced;
 use crate::sync_names::{ADD_COUNT, COUNT};
 use crate::sync_statements::{merges, prepared, work};
@@ -39,6 +40,8 @@ fn only_the_route_that_a_request_removes_goes() {
     assert_eq!(served([&first, &["/health"]], "Remove the /orders route.\n"), Some(server(&["/users", "/health"])));
     let moved = ["/users", "/sales", "/health"];
     assert_eq!(served([&first, &moved], "Move /orders to /sales.\n"), Some(server(&moved)));
+    let prefixed = ["/v1/users", "/v1/orders", "/v1/health"];
+    assert_eq!(served([&first, &prefixed], "All routes live under /v1.\n"), Some(server(&prefixed)));
 }
 
 #[test]
@@ -108,4 +111,66 @@ fn the_function_that_sets_a_field_stays_with_it() {
     assert_eq!(sync(&format!("{without}{new}"), "Add `one()`.\n"), Some(format!("{first}{new}")));
     assert_eq!(sync(&without.replace("id: 0", "id: 99"), "`guest` has the id 99.\n"), None);
     assert_eq!(sync(&without, "Remove the age.\n"), Some(without.clone()));
+}
+
+/// Syncs generated Python code after an edit to the prompt's only sentence.
+fn after_rewording([old, new]: [&str; 2], [first, answer]: [&str; 2]) -> String {
+    let project = Project::repository();
+    project.write_calc().write(PROMPT, old).write(CODE, first).commit("Add");
+    let project = project.with_stand_in();
+    project.write(PROMPT, new).home().write("forgetful", answer);
+    project.syncs("calc");
+    project.read(CODE)
+}
+
+#[test]
+fn a_field_stays_with_its_uses_as_long_as_the_prompt_names_it() {
+    let code = |names: &[&str]| {
+        let fields: String = names.iter().map(|name| format!("    {name}: str\n")).collect();
+        let entries: String = names.iter().map(|name| format!("        '{name}': task.{name},\n")).collect();
+        format!("class Task:\n{fields}\n\ndef to_dict(task):\n    return {{\n{entries}    }}\n")
+    };
+    let (old, first) = ("`Task` has title, owner and notes.\n", code(&["title", "owner", "notes"]));
+    let (more, all) = ("`Task` has title, owner, tags and notes.\n", code(&["title", "owner", "tags", "notes"]));
+    assert_eq!(after_rewording([old, more], [&first, &code(&["title", "tags", "notes"])]), all);
+    let fewer = code(&["title", "owner"]);
+    assert_eq!(after_rewording([old, "`Task` has title and owner.\n"], [&first, &fewer]), fewer);
+}
+
+#[test]
+fn a_key_of_a_result_stays_only_if_the_prompt_names_it() {
+    let code = |names: &[&str]| {
+        let entries: String = names.iter().map(|name| format!("    '{name}': job.{name},\n")).collect();
+        work(&format!("return {{\n{entries}}}"))
+    };
+    let prompts = ["`work` gives the id and the name.\n", "`work` gives the id, the name and the role.\n"];
+    let result = after_rewording(prompts, [&code(&["id", "name", "size"]), &code(&["id", "role"])]);
+    assert_eq!(result, code(&["id", "name", "role"]));
+}
+
+#[test]
+fn a_route_brings_its_handler_and_may_change_its_method() {
+    let code = |routes: &[(&str, &str)]| {
+        let line = |(path, name): &(&str, &str)| format!("\tmux.HandleFunc(\"{path}\", s.{name})\n");
+        let method = |(_, name): &(&str, &str)| format!("\nfunc (s *Server) {name}() {{\n\t{name}All(s)\n}}\n");
+        let [lines, methods] = [routes.iter().map(line).collect::<String>(), routes.iter().map(method).collect()];
+        format!("package calc\n\nfunc (s *Server) Routes(mux *Mux) {{\n{lines}}}\n{methods}")
+    };
+    let (list, debug, remove) = (("GET /links", "list"), ("GET /debug", "debug"), ("DELETE /links", "remove"));
+    let sync = |answer: &str, request: &str| generated("go", "calc.go", [&code(&[list, debug]), answer], request);
+    assert_eq!(sync(&code(&[list, remove]), "DELETE /links removes all.\n"), Some(code(&[list, debug, remove])));
+    assert_eq!(sync(&code(&[list]), "The debug endpoint is gone.\n"), Some(code(&[list])));
+    let posted = code(&[list, ("POST /debug", "debug")]);
+    assert_eq!(sync(&posted, "Use POST for /debug.\n"), Some(posted.clone()));
+}
+
+#[test]
+fn a_function_may_become_a_method() {
+    let class = "class Task:\n    due = None\n";
+    let first = format!("{class}\n\ndef is_late(task, today):\n    return task.due < today\n");
+    let prompts = ["is_late(task, today) tells if it is.\n", "Task has a method is_late(today) that tells if it is.\n"];
+    for body in ["return self.due < today", "late = compare(self.due, today)\n        return bool(late)"] {
+        let answer = format!("{class}\n    def is_late(self, today):\n        {body}\n");
+        assert_eq!(after_rewording(prompts, [&first, &answer]), answer);
+    }
 }

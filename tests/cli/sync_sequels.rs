@@ -78,3 +78,51 @@ fn an_update_may_not_drop_a_request_a_tag_or_most_of_the_prompt() {
         assert!(project.read(PROMPT).ends_with(addition));
     }
 }
+
+#[test]
+fn undoing_a_committed_sync_opens_its_request_and_its_fix_again() {
+    type Undo = fn(&Project);
+    let undoings: [Undo; 2] =
+        [|project| _ = project.run("restore calc").exits(0), |project| _ = project.git("revert --no-edit HEAD")];
+    for (undo, commits_first) in [(undoings[0], true), (undoings[0], false), (undoings[1], true)] {
+        let project = Project::calc().with_stand_in();
+        project.hotfix().request("logging").forgetful();
+        if commits_first {
+            project.commit("Fix, and ask");
+        }
+        let (prompt, status) = (project.read(PROMPT), project.status("--all"));
+        project.run("sync calc").exits(0);
+        project.commit("Sync");
+        let code = project.read(CODE);
+        undo(&project);
+        assert_eq!((project.read(PROMPT), project.status("--all")), (prompt, status));
+        project.syncs("calc").omits("retired");
+        assert!(project.read(CODE) == code && code.contains(HOTFIX), "{}", project.read(CODE));
+    }
+}
+
+#[test]
+fn a_merge_by_hand_needs_the_function_that_was_asked_for_and_gets_tests() {
+    let (project, negate) = (Project::clashing(), "\n\ndef negate(a):\n    return -a\n");
+    project.append(PROMPT, "\nnegate(a) returns the negation.\n").home().append("forgetful", negate);
+    project.run("sync calc").exits(1);
+    project.replace(CODE, "a / (b or 1)", "int(a / (b or 1))").run("sync --continue calc").exits(1).says("lack negate");
+    project.calls();
+    project.append(CODE, negate).syncs("--continue calc").omits("retired");
+    assert!(project.calls().contains("test"));
+}
+
+#[test]
+fn a_resolution_waits_while_another_branch_is_checked_out() {
+    let project = Project::clashing();
+    project.run("sync calc").exits(1);
+    let resolved = project.read(CODE).replace(" / ", " // ");
+    project.write("src/calc.py.conflict", &resolved).git("stash -q");
+    project.git("checkout -q -b other HEAD~1");
+    project.run("sync --continue calc").exits(1).says("another branch");
+    project.run("sync calc").exits(1).says("your resolution");
+    project.git("checkout -q main");
+    project.git("stash pop -q");
+    project.syncs("--continue calc");
+    assert_eq!(project.read(CODE), resolved);
+}

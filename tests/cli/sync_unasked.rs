@@ -117,3 +117,16 @@ fn a_default_changes_if_a_request_gives_the_value_and_else_sync_says_that_it_sta
     project.syncs("calc").says("kept as you had it: the signature of work");
     assert_eq!(project.read(CODE), own.replace("send", "audit"));
 }
+
+#[test]
+fn the_tests_inside_a_file_stay_unless_their_function_goes() {
+    let work = "pub fn work() -> u32 {\n    1\n}\n";
+    let tests =
+        "\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn works() {\n        assert_eq!(super::work(), 1);\n    }\n}\n";
+    let (first, count) = (format!("{work}{tests}"), "\npub fn count() -> usize {\n    std::env::args().len()\n}\n");
+    let own = format!("{first}// Done.\n");
+    let sync = |answer: &str, request: &str| synced("rust", "src/calc.rs", [&first, &own, answer], request);
+    assert_eq!(sync(&format!("{work}{count}"), "Add `count()`.\n"), (true, format!("{first}{count}// Done.\n")));
+    let (is_synced, code) = sync(count, "Remove `work`. Add `count()`.\n");
+    assert!(is_synced && !code.contains("work"), "{code}");
+}

@@ -6,12 +6,13 @@ use super::choices::{Choice, Choices, Outcome, Wishes};
 use super::compose::{Composed, Composer, forms_of, top_level};
 use super::fit::Fit;
 use super::needs::{Names, needed_by};
+use super::repeats::repeats;
 use super::sheet::Sheet;
 use super::signature::Damage;
 use super::statements::ANY_FORM;
 use super::truncation::{cut_off_at, syntax_error};
 use super::{exports, moves, renaming};
-use crate::judge;
+use crate::judge::{self, Ask};
 use crate::ledger::{self, Proof};
 use crate::source::interface::Gap;
 use crate::source::{Change, Code, Extent, Kind, Outline};
@@ -95,11 +96,7 @@ fn merge_as_chosen(user: &Code, answer: &Code, changes: &[Change], choices: &Cho
     if merged.has_clash() {
         return merged;
     }
-    for name in wishes.asks.iter().filter_map(|ask| ask.function_to_define()) {
-        if !judge::has_name(merged.code.content(), name) {
-            merged.problems.push(Problem::Lacks(Gap::of(name)));
-        }
-    }
+    merged.problems.extend(missing_functions(&merged.code, wishes.asks).into_iter().map(Problem::Lacks));
     // Whatever the merge made of it, no edit may be gone that nobody gave up.
     let taken = Change::all(user.outline(), merged.code.outline());
     for drop in ledger::drops(wishes.edits, &taken, &merged.code, wishes.asks, Proof::Possible).1 {
@@ -120,10 +117,14 @@ fn merge_as_chosen(user: &Code, answer: &Code, changes: &[Change], choices: &Cho
     // An import or helper that the model dropped comes back with the fix that needs it.
     let changed: FxHashSet<&String> = taken.iter().map(|change| &change.old_symbol).collect();
     merged.outcomes.retain(|(symbol, outcome)| *outcome != Outcome::Retired || changed.contains(symbol));
-    merged.outcomes.extend(
-        taken.iter().filter(|change| change.kind != Kind::Import).map(|change| (change.symbol.clone(), Outcome::Taken)),
-    );
+    merged.outcomes.extend(Outcome::of_taken(&taken));
     merged
+}
+
+/// Those that a request asks for by name.
+pub fn missing_functions(code: &Code, asks: &[&Ask]) -> Vec<Gap> {
+    let wanted = asks.iter().filter_map(|ask| ask.function_to_define());
+    wanted.filter(|name| !judge::has_name(code.content(), name)).map(Gap::of).collect()
 }
 
 /// The user's file with the symbols that only the answer has.
@@ -131,6 +132,8 @@ pub fn add_to(user: &Code, answer: &Code) -> Merged {
     if let Some(line) = syntax_error(answer, user).or(user.unreadable_from()) {
         return unusable(user, line);
     }
+    let trimmed = renaming::spliced(answer, repeats(user, answer));
+    let answer = trimmed.as_ref().unwrap_or(answer);
     let mut changes = Change::all(user.outline(), answer.outline());
     let renamed = renaming::spliced(answer, renaming::keep_apart(user, answer, &changes));
     if let Some(renamed) = &renamed {

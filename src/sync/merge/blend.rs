@@ -233,6 +233,7 @@ mod tests {
             ["x = f(a)", "x = await f(a)", "x = f(a).body"],
             ["x, y = f()", "x, y, _ = f()", "x, y, z = f()"],
             ["f(g(a), b)", "f(g(c), b)", "f(b)"],
+            ["f(a.title)", "f(a.title.lower())", "f(a.due)"],
         ] {
             assert_eq!(blend(versions), None, "{versions:?}");
         }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exports;
-use super::needs::called_as;
 use super::omissions::omissions;
 use super::protection::Protection;
+use super::refusals::Refusals;
 use super::signature::Damage;
-use super::symbol_rules::{Answer, Refused, Symbol};
+use super::symbol_rules::{Answer, Symbol};
 use crate::judge::{self, Ask};
 use crate::ledger::{Drop, HandEdit};
 use crate::source::{Change, Code, Extent, Kind, Part, Role};
@@ -19,6 +19,8 @@ use crate::source::{Change, Code, Extent, Kind, Part, Role};
 #[derive(Clone, Copy)]
 pub struct Wishes<'a> {
     pub asks: &'a [&'a Ask],
+    /// As it is now.
+    pub prompt: &'a str,
     pub edits: &'a [Arc<HandEdit>],
     /// Something other than `asks` calls for a change, such as an include or a failing test, and may concern any symbol.
     pub is_open_ended: bool,
@@ -32,6 +34,8 @@ pub struct Wishes<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     Taken,
+    /// The model left it out, and a request or the loss of its callers lets it go.
+    Removed,
     /// The user's version stays, as the model removed it, broke its signature or had no business with it.
     Kept,
     /// The model dropped a hand edit, which is back.
@@ -40,6 +44,15 @@ pub enum Outcome {
     Retired,
     /// The model changed a lesser part of a hand edit, or moved it.
     Reworked,
+}
+
+impl Outcome {
+    /// For the changes that are made to the user's file.
+    pub fn of_taken(changes: &[Change]) -> Vec<(String, Self)> {
+        let outcome = |change: &Change| if change.extent == Extent::Removed { Self::Removed } else { Self::Taken };
+        let definitions = changes.iter().filter(|change| change.kind != Kind::Import);
+        definitions.map(|change| (change.symbol.clone(), outcome(change))).collect()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -82,22 +95,15 @@ impl Choices {
         let facts = Answer::new(user, answer, changes, wishes);
         let mut choices = Self::default();
         let symbols: Vec<Symbol<'_>> = (0..changes.len()).map(|at| facts.symbol(at)).collect();
-        let omissions = omissions(user, answer, &symbols, wishes.asks);
-        let broken = symbols.iter().filter(|symbol| symbol.damage == Some(Damage::Parameters));
-        let members = omissions.iter().map(|omission| &omission.offer).filter(|offer| offer.verb.is_none());
-        let refused = Refused {
-            signatures: broken.map(|symbol| called_as(&symbol.change.symbol)).collect(),
-            removals: members.map(|member| member.key.as_str()).collect(),
-        };
+        let omissions = omissions(user, answer, &symbols, wishes);
+        let refusals = Refusals::new(&symbols, &omissions);
         for symbol in &symbols {
-            choices.choose(symbol, symbol.choice(&refused), wishes);
-            choices
-                .forgotten
-                .extend(symbol.forgotten_member(&refused).filter(|_| symbol.is_concerned).map(str::to_owned));
+            choices.choose(symbol, symbol.choice(&refusals), wishes);
+            choices.keep_uses(symbol, &refusals);
         }
         for omission in &omissions {
             choices.statements.keep_beside(omission.offer.statements, omission.lookalike);
-            choices.outcomes.push((omission.name(), Outcome::Kept));
+            choices.outcomes.push((omission.label(), Outcome::Kept));
         }
         choices.keep_entry_points(user, answer, wishes.asks);
         // With nothing else to take, the answer to an unmet request must be among the contested symbols.
@@ -131,6 +137,20 @@ impl Choices {
             }
         }
         self.note(change, choice, &symbol.allowed, &symbol.unasked);
+    }
+
+    /// The statements that set and read a member stay with it.
+    fn keep_uses(&mut self, symbol: &Symbol<'_>, refusals: &Refusals<'_>) {
+        for lost in symbol.forgotten_uses(refusals) {
+            let (old, new) = (std::slice::from_ref(lost.old), lost.new.map_or(&[][..], std::slice::from_ref));
+            if lost.is_only_left_out() {
+                self.statements.keep_instead(old, new);
+            } else if lost.has_a_lookalike() {
+                self.statements.keep_beside(old, new);
+            } else if symbol.is_concerned {
+                self.forgotten.push(lost.member.to_owned());
+            }
+        }
     }
 
     /// What a file runs as a script, and what it exports, is as public as a function.

@@ -89,10 +89,13 @@ impl<'a> Composer<'a> {
             let follows_as_before =
                 slot.0.is_some_and(|at| previous.map_or(at == 0, |previous| previous.0 == at.checked_sub(1) && at > 0));
             let own_gap = blank_lines(&text);
+            let has_another_depth = slot.0.is_some_and(|at| depth_of(&self.users()[at]) != depth_of(part));
             let gap = match previous {
-                _ if follows_as_before => own_gap.max(slot.0.map_or(0, |at| blank_lines(&self.user.text_of(at)))),
+                _ if follows_as_before && !has_another_depth => {
+                    own_gap.max(slot.0.map_or(0, |at| blank_lines(&self.user.text_of(at))))
+                }
                 None => 0,
-                Some(_) if own_gap > 0 => own_gap,
+                Some(_) if own_gap > 0 && !has_another_depth => own_gap,
                 Some(_) => {
                     slot.1.map_or(usize::from(part.kind != Kind::Import), |at| blank_lines(&self.model.text_of(at)))
                 }

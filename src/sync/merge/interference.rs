@@ -129,6 +129,13 @@ pub fn interfere(base: &[Lexeme<'_>], sides: [&[Lexeme<'_>]; 2], changes: [&Repl
     if redirects(base, changes[0], changes[1]) || redirects(base, changes[1], changes[0]) {
         return true;
     }
+    // A method that the user calls on one member may not exist on another, as with `.title.lower()` and `.due`.
+    let [users, models] = changes;
+    let swaps_a_member = models.old.len() == 1 && models.old.start > 0 && base[models.old.start - 1].text == ".";
+    let is_chained_to_it = users.old == (models.old.end..models.old.end) && sides[0][users.new.start].text == ".";
+    if swaps_a_member && is_chained_to_it {
+        return true;
+    }
     let [first, second] = changes.map(|change| change.old.start);
     let bracket = opener(base, first);
     // A tuple that is left with one item would no longer be one.

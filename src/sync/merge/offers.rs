@@ -1,27 +1,17 @@
-//! What a file offers beside its symbols: the members of its public types and tables, and what it registers.
+//! What a file offers beside its functions: the members of its public types, tables and results, and what it registers.
 
-use crate::source::{Kind, Part, Role, Statement, is_telling};
+use super::sheet::holders;
+use crate::source::{Kind, Part, Role, Statement, holder_of, is_telling, leaf_of};
 
 const MODIFIERS: [&str; 7] = ["pub", "crate", "readonly", "async", "get", "set", "static"];
 const DECLARING_A_TYPE: [&str; 4] = ["interface", "struct", "enum", "type"];
 /// These register something only if they are given a path.
 const ROUTING: [&str; 9] = ["get", "post", "put", "patch", "delete", "all", "route", "handle", "handlefunc"];
-const REGISTERING: [&str; 9] = [
-    "use",
-    "mount",
-    "command",
-    "add_argument",
-    "add_command",
-    "add_url_rule",
-    "add_middleware",
-    "include_router",
-    "listen",
-];
+const REGISTERING: [&str; 8] =
+    ["use", "mount", "command", "add_argument", "add_command", "add_url_rule", "add_middleware", "include_router"];
 
-/// A field, a variant or a key; or a route, a command or an option.
 pub struct Offer<'a> {
-    /// The function that registers it. A member has none.
-    pub verb: Option<&'a str>,
+    pub sort: Sort<'a>,
     /// Its name, or the first argument.
     pub key: String,
     /// The statement that has the key, and all that belong to it.
@@ -29,40 +19,67 @@ pub struct Offer<'a> {
     pub statements: &'a [Statement],
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sort<'a> {
+    /// A field, a variant or a key of this symbol.
+    Member(&'a str),
+    /// A key of what a function returns.
+    Result,
+    /// Each with the method that registers it.
+    Route(&'a str),
+    Registered(&'a str),
+}
+
 impl Offer<'_> {
-    /// What tells it from the other offers of its kind.
-    pub fn identity(&self) -> (String, String) {
-        let verb = self.verb.unwrap_or_default().to_lowercase();
-        // A server listens once, on whatever port.
-        let key = if verb == "listen" { String::new() } else { self.key.clone() };
-        (verb, key)
+    /// As a prompt would call it: without the method in `GET /users`, and the dashes of an option.
+    pub fn name(&self) -> &str {
+        self.key.rsplit(' ').next().unwrap_or_default().trim_start_matches('-')
+    }
+
+    /// Whether it is the old route below a prefix, or does the very same under another path or method.
+    pub fn takes_over_from(&self, old: &Self) -> bool {
+        let has_a_prefix = old.name() != "/" && self.name() != old.name() && self.name().ends_with(old.name());
+        let are_routes = matches!((self.sort, old.sort), (Sort::Route(_), Sort::Route(_)));
+        are_routes && (has_a_prefix && self.sort == old.sort || self.handler().eq(old.handler()))
+    }
+
+    /// The tokens after a route's path.
+    fn handler(&self) -> impl Iterator<Item = &str> {
+        let from_the_path = self.statements.iter().flat_map(Statement::tokens).skip_while(|token| *token != "\"");
+        from_the_path.skip(1).skip_while(|token| token.starts_with('\u{1}'))
     }
 }
 
 pub fn offers_of(part: &Part) -> Vec<Offer<'_>> {
     let (statements, mut offers) = (&part.statements, Vec::new());
     let Some(first) = statements.iter().find(|statement| !statement.is_a_decorator()) else { return offers };
-    let is_a_type = first.tokens().take(4).any(|token| DECLARING_A_TYPE.contains(&token));
-    let has_members = part.kind == Kind::Constant && part.is_public;
-    for (at, statement) in statements.iter().enumerate().filter(|(_, statement)| statement.role != Role::Docstring) {
+    let is_a_public = |kind: Kind| part.kind == kind && part.is_public;
+    if let Some(class) = holder_of(&part.symbol).filter(|_| is_a_public(Kind::Constant)) {
+        offers.push(Offer {
+            sort: Sort::Member(class),
+            key: leaf_of(&part.symbol).to_owned(),
+            head: first,
+            statements,
+        });
+    }
+    let is_a_type = is_a_public(Kind::Constant) && first.tokens().take(4).any(|word| DECLARING_A_TYPE.contains(&word));
+    for (at, holder) in holders(statements).into_iter().enumerate() {
+        let head = &statements[at];
+        let is_returned = holder.is_some_and(|holder| statements[holder].tokens().next() == Some("return"));
+        let sort = match () {
+            () if head.role == Role::Docstring => continue,
+            () if is_a_public(Kind::Constant) && head.depth == first.depth + 1 => Some(Sort::Member(&part.symbol)),
+            () => (is_a_public(Kind::Function) && is_returned).then_some(Sort::Result),
+        };
         // A decorator at the top belongs to a symbol, which has its own rules.
-        let is_inner = statement.depth > first.depth || part.kind == Kind::Rest;
-        if has_members && statement.depth == first.depth + 1 {
-            let Some(key) = member_name(statement, is_a_type) else { continue };
+        let is_inner = head.depth > first.depth || part.kind == Kind::Rest;
+        if let Some(sort) = sort
+            && let Some(key) = member_name(head, is_a_type)
+        {
             let decorators = statements[..at].iter().rev().take_while(|above| above.is_a_decorator()).count();
-            offers.push(Offer {
-                verb: None,
-                key,
-                head: statement,
-                statements: with_its_block(&statements[at - decorators..]),
-            });
-        } else if is_inner && let Some((verb, key)) = registration(statement) {
-            offers.push(Offer {
-                verb: Some(verb),
-                key,
-                head: statement,
-                statements: with_its_block(&statements[at..]),
-            });
+            offers.push(Offer { sort, key, head, statements: with_its_block(&statements[at - decorators..]) });
+        } else if is_inner && let Some((sort, key)) = registration(head) {
+            offers.push(Offer { sort, key, head, statements: with_its_block(&statements[at..]) });
         }
     }
     offers
@@ -70,11 +87,9 @@ pub fn offers_of(part: &Part) -> Vec<Offer<'_>> {
 
 /// The first statement, with what it decorates and what it holds.
 fn with_its_block(statements: &[Statement]) -> &[Statement] {
-    let head = statements.iter().take_while(|statement| statement.is_a_decorator()).count();
-    let depth = statements[0].depth;
-    let belongs = |next: &&Statement| next.depth > depth || next.depth == depth && next.tokens().next() == Some("}");
-    let held = statements.iter().skip(head + 1).take_while(belongs).count();
-    &statements[..statements.len().min(head + 1 + held)]
+    let decorators = statements.iter().take_while(|statement| statement.is_a_decorator()).count();
+    let Some((head, following)) = statements[decorators..].split_first() else { return statements };
+    &statements[..decorators + 1 + head.block_length(following)]
 }
 
 /// The name or string with which the tokens start, and the tokens after it.
@@ -93,18 +108,21 @@ fn member_name(statement: &Statement, is_in_a_type: bool) -> Option<String> {
     let is_a_modifier = |two: &&[&str]| MODIFIERS.contains(&two[0]) && is_telling(two[1]) && two[1] != "?";
     let modifiers = tokens.windows(2).take_while(is_a_modifier).count();
     let (name, rest) = first_value(&tokens[modifiers..])?;
-    // A constant may hold a function too, whose statements are no members.
+    // A value may be a function too, whose statements are no members.
     let is_a_key = matches!(rest, [] | [":", ..]) && !statement.leaves() || statement.role == Role::Header;
     (is_in_a_type || is_a_key).then_some(name)
 }
 
-/// The verb and the first argument of a statement such as `app.get("/users", list)`.
-fn registration(statement: &Statement) -> Option<(&str, String)> {
+/// The sort and the first argument of a statement such as `app.get("/users", list)`.
+fn registration(statement: &Statement) -> Option<(Sort<'_>, String)> {
     let tokens: Vec<&str> = statement.tokens().skip(usize::from(statement.is_a_decorator())).collect();
     let dots = tokens.iter().skip(1).step_by(2).take_while(|token| **token == ".").count();
-    let verb = *tokens.get(2 * dots).filter(|_| dots > 0)?;
+    let method = *tokens.get(2 * dots).filter(|_| dots > 0)?;
     let (key, rest) = first_value(&tokens[2 * dots + 1..])?;
     let has_a_handler = !rest.is_empty() || statement.is_a_decorator();
-    let is_a_route = ROUTING.contains(&&*verb.to_lowercase()) && key.contains('/') && has_a_handler;
-    (is_a_route || REGISTERING.contains(&&*verb.to_lowercase()) || verb.starts_with("register")).then_some((verb, key))
+    if ROUTING.contains(&&*method.to_lowercase()) && key.contains('/') && has_a_handler {
+        return Some((Sort::Route(method), key));
+    }
+    let registers = REGISTERING.contains(&&*method.to_lowercase()) || method.starts_with("register");
+    registers.then_some((Sort::Registered(method), key))
 }

@@ -2,92 +2,140 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::offers::{Offer, offers_of};
+use super::choices::Wishes;
+use super::offers::{Offer, Sort, offers_of};
 use super::symbol_rules::Symbol;
 use crate::judge::{self, Ask};
 use crate::source::{Code, Extent, Manner, Statement, leaf_of};
 
+/// With more new offers than this, the file is another one.
+const MOST_NEW_OFFERS: usize = 256;
+
 pub struct Omission<'a> {
-    pub symbol: &'a str,
+    /// The one that holds it.
+    symbol: &'a str,
     pub offer: Offer<'a>,
-    /// The statements of another offer, which the model wrote in its place.
+    /// The statements of the new offer that stands in its place.
     pub lookalike: &'a [Statement],
 }
 
 impl Omission<'_> {
-    /// As the user would call it.
-    pub fn name(&self) -> String {
-        match self.offer.verb {
-            Some(verb) => format!("{verb} {}", self.offer.key),
-            None => format!("{}.{}", self.symbol, self.offer.key),
+    /// For the user to recognise it by.
+    pub fn label(&self) -> String {
+        match self.offer.sort {
+            Sort::Member(holder) => format!("{holder}.{}", self.offer.key),
+            Sort::Result => format!("{} in {}", self.offer.key, self.symbol),
+            Sort::Route(method) | Sort::Registered(method) => format!("{method} {}", self.offer.key),
         }
     }
 }
 
-pub fn omissions<'a>(user: &'a Code, answer: &'a Code, symbols: &[Symbol<'a>], asks: &[&Ask]) -> Vec<Omission<'a>> {
-    let mut missing = missing_offers(user, answer, symbols, asks);
+/// What tells whether a missing offer may go.
+struct Evidence<'a> {
+    wishes: Wishes<'a>,
+    /// The offers that only the answer has.
+    new_offers: Vec<Offer<'a>>,
+    /// The symbols that other code can no longer use by these names.
+    going: FxHashSet<&'a str>,
+    /// The requests that take something away, and do not plainly say what.
+    vague: Vec<&'a Ask>,
+}
+
+pub fn omissions<'a>(
+    user: &'a Code,
+    answer: &'a Code,
+    symbols: &[Symbol<'a>],
+    wishes: Wishes<'a>,
+) -> Vec<Omission<'a>> {
+    let (missing, new_offers) = compare(user, answer, symbols);
+    if missing.is_empty() || new_offers.len() > MOST_NEW_OFFERS {
+        return Vec::new();
+    }
     let going = symbols.iter().filter(|symbol| symbol.gives_up_its_name());
     let going: FxHashSet<&str> = going.map(|symbol| leaf_of(&symbol.change.old_symbol)).collect();
-    // A request to take something away may call it by another name, unless it plainly means something else.
-    let is_answered = |ask: &Ask| {
-        missing.iter().any(|omission| is_named_by(ask, &omission.offer))
-            || going.iter().any(|name| judge::asks_to_remove(ask, name))
+    let is_vague = |ask: &&Ask| {
+        let narrows = judge::takes_away(ask) || ask.edit.manner == Manner::Removed || ask.has_word_like("only");
+        narrows
+            && !missing.iter().any(|(_, offer, _)| judge::asks_for_the_end_of(ask, offer.name()))
+            && !new_offers.iter().any(|offer| ask.mentions(offer.name()))
+            && !going.iter().any(|name| judge::asks_to_remove(ask, name))
     };
-    let narrows = |ask: &Ask| judge::takes_away(ask) || ask.edit.manner == Manner::Removed || ask.has_word_like("only");
-    let narrowing: Vec<&Ask> = asks.iter().copied().filter(|ask| narrows(ask) && !is_answered(ask)).collect();
-    missing.retain(|Omission { symbol, offer, .. }| {
-        let may_narrow_it = |ask: &&Ask| ask.concerns(symbol) || ask.is_general() || offer.verb.is_some();
-        let needs_what_goes = offer.head.names_used().iter().any(|name| going.contains(name));
-        let is_asked_for = asks.iter().any(|ask| is_named_by(ask, offer) || ask.is_prose() && ask.concerns(symbol));
-        !is_asked_for && !needs_what_goes && !narrowing.iter().any(may_narrow_it)
-    });
-    missing
-}
-
-/// A request that only brings in a new offer does not speak of an old one by sharing its words.
-fn is_named_by(ask: &Ask, offer: &Offer<'_>) -> bool {
-    let has_its_very_name = ask.edit.added.iter().any(|word| word.text == offer.key);
-    has_its_very_name || judge::may_take_away(ask) && ask.mentions(&offer.key)
-}
-
-/// The offers of the edited symbols that the answer has neither as they were nor under a new name.
-fn missing_offers<'a>(user: &'a Code, answer: &'a Code, symbols: &[Symbol<'a>], asks: &[&Ask]) -> Vec<Omission<'a>> {
-    let (mut offered, mut new_offers) = (FxHashSet::default(), FxHashMap::default());
-    for part in &answer.outline().parts {
-        for offer in offers_of(part) {
-            offered.insert((offer.verb.is_none().then_some(part.symbol.as_str()), offer.identity()));
-            new_offers.insert(offer.head.bytes.start, offer);
+    let vague = wishes.asks.iter().copied().filter(is_vague).collect();
+    let evidence = Evidence { wishes, new_offers, going, vague };
+    let mut omissions = Vec::new();
+    for (symbol, offer, successor) in missing {
+        if !evidence.lets_go(symbol, &offer, successor) {
+            let lookalike = evidence.offer_at(successor).map_or(&[][..], |new| new.statements);
+            omissions.push(Omission { symbol, offer, lookalike });
         }
     }
-    let (mut edited, mut successors, mut decided) = (FxHashMap::default(), FxHashMap::default(), FxHashSet::default());
-    for symbol in symbols.iter().filter(|symbol| symbol.change.extent == Extent::Edited) {
-        edited.insert(symbol.change.old_symbol.as_str(), symbol.change.symbol.as_str());
+    omissions
+}
+
+impl<'a> Evidence<'a> {
+    fn offer_at(&self, head: Option<&Statement>) -> Option<&Offer<'a>> {
+        self.new_offers.iter().find(|new| head.is_some_and(|head| head.bytes == new.head.bytes))
+    }
+
+    /// The first rule that fits decides. `successor` is the model's version of its statement.
+    fn lets_go(&self, symbol: &str, offer: &Offer<'_>, successor: Option<&Statement>) -> bool {
+        let (asks, name, in_its_place) = (self.wishes.asks, offer.name(), self.offer_at(successor));
+        let renames_it = |ask: &Ask| in_its_place.is_some_and(|new| ask.adds(name) && ask.adds(new.name()));
+        let is_asked_for = asks.iter().any(|ask| judge::asks_for_the_end_of(ask, name) || renames_it(ask));
+        let needs_what_goes = offer.head.names().any(|used| used != name && self.going.contains(used));
+        let is_rewritten = successor.is_some() && in_its_place.is_none();
+        if is_asked_for
+            || needs_what_goes
+            || is_rewritten
+            || self.new_offers.iter().any(|new| new.takes_over_from(offer))
+        {
+            return true;
+        }
+        if judge::has_name(self.wishes.prompt, name) {
+            return false;
+        }
+        let is_renamed = in_its_place.is_some_and(|new| !asks.iter().any(|ask| ask.mentions(new.name())));
+        let is_registered = matches!(offer.sort, Sort::Route(_) | Sort::Registered(_));
+        let may_mean_it = |ask: &&Ask| is_registered || ask.concerns(symbol) || ask.is_general();
+        is_renamed
+            || offer.sort == Sort::Result
+            || self.vague.iter().any(may_mean_it)
+            || asks.iter().any(|ask| ask.is_prose() && ask.concerns(symbol))
+    }
+}
+
+/// An offer that the answer lacks, between its symbol and the model's version of its statement.
+type Missing<'a> = (&'a str, Offer<'a>, Option<&'a Statement>);
+
+/// The offers that only the user's file has, in the symbols that stay, and those that only the answer has.
+fn compare<'a>(user: &'a Code, answer: &'a Code, symbols: &[Symbol<'a>]) -> (Vec<Missing<'a>>, Vec<Offer<'a>>) {
+    let [old, mut new] = [user, answer].map(|code| {
+        let parts = code.outline().parts.iter();
+        Vec::from_iter(parts.flat_map(|part| offers_of(part).into_iter().map(|offer| (part.symbol.as_str(), offer))))
+    });
+    let [had, has] = [&old, &new]
+        .map(|offers| FxHashSet::from_iter(offers.iter().map(|(_, offer)| (offer.sort, offer.key.clone()))));
+    new.retain(|(_, offer)| !had.contains(&(offer.sort, offer.key.clone())));
+
+    let (mut successors, mut changes) = (FxHashMap::default(), FxHashMap::default());
+    for symbol in symbols {
+        changes.insert(symbol.change.old_symbol.as_str(), symbol.change);
         for pair in symbol.change.hunks.iter().flat_map(|hunk| &hunk.pairs) {
             successors.extend(pair.old.as_ref().map(|old| (old.bytes.start, pair.new.as_ref())));
         }
         // What becomes of a hand edit is the ledger's question.
-        let dropped = symbol.allowed.iter().chain(&symbol.unasked).flat_map(|drop| &drop.pairs);
-        decided.extend(dropped.flat_map(|(_, pair)| &pair.old).map(|old| old.bytes.start));
-    }
-    let mut missing = Vec::new();
-    for part in &user.outline().parts {
-        let Some(new_symbol) = edited.get(part.symbol.as_str()) else { continue };
-        for offer in offers_of(part) {
-            let start = offer.head.bytes.start;
-            let is_offered = offered.contains(&(offer.verb.is_none().then_some(*new_symbol), offer.identity()));
-            let Some(&successor) = successors.get(&start).filter(|_| !is_offered && !decided.contains(&start)) else {
-                continue;
-            };
-            let is_another = |new: &&Offer<'_>| asks.iter().any(|ask| ask.mentions(&new.key));
-            let other = successor.and_then(|new| new_offers.get(&new.bytes.start)).filter(is_another);
-            if successor.is_none() || other.is_some() {
-                missing.push(Omission {
-                    symbol: &part.symbol,
-                    offer,
-                    lookalike: other.map_or(&[], |new| new.statements),
-                });
-            }
+        for (_, pair) in symbol.allowed.iter().chain(&symbol.unasked).flat_map(|drop| &drop.pairs) {
+            pair.old.iter().for_each(|old| _ = successors.remove(&old.bytes.start));
         }
     }
-    missing
+    let stays =
+        |symbol: &str| changes.get(symbol).is_none_or(|now| now.extent == Extent::Edited && now.symbol == symbol);
+    let mut missing = Vec::new();
+    for (symbol, offer) in old.into_iter().filter(|(_, offer)| !has.contains(&(offer.sort, offer.key.clone()))) {
+        let holder = if let Sort::Member(holder) = offer.sort { holder } else { symbol };
+        if let Some(successor) = successors.get(&offer.head.bytes.start).filter(|_| stays(holder)) {
+            missing.push((symbol, offer, *successor));
+        }
+    }
+    (missing, new.into_iter().map(|(_, offer)| offer).collect())
 }

@@ -39,7 +39,12 @@ impl Protection {
         self.banned.extend(change.added().find(is_header).map(|new| new.bytes.start));
     }
 
-    /// Keeps a whole block that the model left out. What it wrote in that place is an addition.
+    pub fn keep_instead(&mut self, own: &[Statement], models: &[Statement]) {
+        self.protected.extend(own.iter().map(|old| old.bytes.start));
+        self.banned.extend(models.iter().map(|new| new.bytes.start));
+    }
+
+    /// What the model wrote in the place of these statements is an addition.
     pub fn keep_beside(&mut self, own: &[Statement], lookalike: &[Statement]) {
         self.protected.extend(own.iter().map(|old| old.bytes.start));
         self.beside.extend(lookalike.iter().map(|new| new.bytes.start));

@@ -33,7 +33,8 @@ pub fn unasked_damage(
         let is_for_any = |ask: &&Ask| {
             ask.is_general() && ask.mentions(name) && ABOUT_PARAMETERS.iter().any(|word| ask.has_word_like(word))
         };
-        is_concerned && asks.iter().any(is_for_this) || asks.iter().any(is_for_any)
+        let is_a_new_receiver = matches!(name, "self" | "cls") && old.symbol != new.symbol;
+        is_a_new_receiver || is_concerned && asks.iter().any(is_for_this) || asks.iter().any(is_for_any)
     };
     let is_renaming_asked_for =
         after.iter().any(|parameter| find(before, &parameter.name).is_none() && is_asked_for(&parameter.name));

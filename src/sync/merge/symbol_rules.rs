@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choices::{Choice, Wishes};
 use super::needs::Names;
+use super::refusals::{ForgottenUse, Refusals};
 use super::signature::{Damage, unasked_damage};
 use super::truncation::is_elided;
 use crate::judge::{self, Ask, Matching};
@@ -27,16 +28,10 @@ pub struct Answer<'a> {
     bypassed: FxHashSet<&'a str>,
     /// The members that the user's file never names, each with the symbols that use or declare it.
     new_fields: FxHashMap<&'a str, Vec<&'a str>>,
+    /// The names of the functions that it adds, to the file or to a class.
+    newcomers: FxHashSet<&'a str>,
     /// None of its changes seems to meet some request.
     pub leaves_a_request: bool,
-}
-
-/// The changes to what callers rely on that are not taken.
-pub struct Refused<'a> {
-    /// By the name of the function.
-    pub signatures: FxHashSet<&'a str>,
-    /// By the name of the member.
-    pub removals: FxHashSet<&'a str>,
 }
 
 /// One symbol that the model changed.
@@ -68,6 +63,9 @@ impl<'a> Answer<'a> {
         let versions = [user, answer].map(functions);
         let bypassed = bypassed_fixes(changes, &dropped, answer);
         let new_fields = new_fields(user, changes);
+        let is_new = |change: &&Change| change.extent == Extent::Added || has_another_holder(change);
+        let added = changes.iter().filter(|change| change.kind == Kind::Function).filter(is_new);
+        let newcomers = added.map(|change| source::leaf_of(&change.symbol)).collect();
         Self {
             wishes,
             changes,
@@ -78,6 +76,7 @@ impl<'a> Answer<'a> {
             versions,
             bypassed,
             new_fields,
+            newcomers,
             leaves_a_request,
         }
     }
@@ -122,12 +121,11 @@ impl<'a> Answer<'a> {
 
 impl Symbol<'_> {
     /// The first rule that fits decides.
-    pub fn choice(&self, refused: &Refused<'_>) -> Choice {
-        let is_missing_unasked = self.is_missing() && !self.may_go();
-        let calls_anew =
-            self.change.added().flat_map(Statement::tokens).any(|token| refused.signatures.contains(token));
+    pub fn choice(&self, refusals: &Refusals<'_>) -> Choice {
+        let is_missing_unasked = self.is_missing() && (!self.may_go() || refusals.need(&self.change.old_symbol));
+        let cannot_be_undone = |lost: &ForgottenUse<'_>| !lost.is_only_left_out() && !lost.has_a_lookalike();
         let follows_a_refused_one =
-            self.change.extent == Extent::Edited && calls_anew || self.forgotten_member(refused).is_some();
+            refusals.calls_anew(self.change) || self.forgotten_uses(refusals).iter().any(cannot_be_undone);
         let is_spoiled_unasked = !self.is_concerned
             && (follows_a_refused_one || self.is_anothers() || self.bypasses_a_fix() || self.damage.is_some());
         if is_missing_unasked || is_spoiled_unasked || self.damage >= Some(Damage::Parameters) {
@@ -145,18 +143,15 @@ impl Symbol<'_> {
         Choice::Users
     }
 
-    /// A member that stays in its type, and that this function no longer sets or reads.
-    pub fn forgotten_member(&self, refused: &Refused<'_>) -> Option<&str> {
-        let now = self.answer.new_parts.get(&*self.change.symbol).filter(|part| part.kind == Kind::Function)?;
-        let lost = self.change.removed().flat_map(Statement::tokens).map(|token| token.trim_start_matches('\u{1}'));
-        let is_still_used = |member: &str| now.code().any(|statement| statement.tokens.contains(member));
-        lost.filter(|token| refused.removals.contains(token)).find(|member| !is_still_used(member))
+    pub fn forgotten_uses(&self, refusals: &Refusals<'_>) -> Vec<ForgottenUse<'_>> {
+        refusals.forgotten_uses(self.change, self.answer.new_parts.get(&*self.change.symbol).copied())
     }
 
     /// Whether other code can no longer use it by its name.
     pub fn gives_up_its_name(&self) -> bool {
         let is_renamed = self.change.symbol != self.change.old_symbol;
-        self.is_missing() && self.may_go() && (self.change.is_public || is_renamed || self.is_concerned)
+        let is_a_member = self.change.kind == Kind::Constant && source::holder_of(&self.change.old_symbol).is_some();
+        self.is_missing() && !is_a_member && self.may_go() && (self.change.is_public || is_renamed || self.is_to_go())
     }
 
     /// Whether keeping it beside its successor would leave its fix out of use.
@@ -175,10 +170,28 @@ impl Symbol<'_> {
         let is_in_missing_class =
             old_class.is_some_and(|class| class.is_public && !answer.new_parts.contains_key(&*class.symbol));
         let leaves_a_public_class = has_another_holder(change) && is_in_missing_class;
-        self.is_replaced
-            || answer.wishes.asks.iter().any(|ask| judge::asks_to_remove(ask, &change.old_symbol))
-            || !change.is_public && !leaves_a_public_class
+        self.is_to_go()
+            || !change.is_public && !leaves_a_public_class && !self.is_run_from_outside()
             || change.kind == Kind::Constant && self.is_explained && !is_in_missing_class
+    }
+
+    /// As `main` and a test inside the file are. A test goes with the function that it calls.
+    fn is_run_from_outside(&self) -> bool {
+        let Answer { old_parts, wishes, .. } = self.answer;
+        let mut attributes = self.change.removed().filter(|statement| statement.is_a_decorator());
+        let is_a_test = self.change.extent == Extent::Removed && attributes.any(|line| line.mentions("test"));
+        let mut functions =
+            self.change.removed().flat_map(Statement::names).filter(|name| old_parts.contains_key(name));
+        let is_to_go = |name: &str| wishes.asks.iter().any(|ask| judge::asks_to_remove(ask, name));
+        self.change.old_symbol == "main" || is_a_test && !functions.any(is_to_go)
+    }
+
+    /// Whether a request removes it, replaces it, or has made it a member of another class.
+    fn is_to_go(&self) -> bool {
+        let (symbol, asks) = (&self.change.old_symbol, self.answer.wishes.asks);
+        let is_reworded_by = |ask: &&Ask| ask.edit.manner == Manner::Reworded && ask.concerns(symbol);
+        let has_moved = self.answer.newcomers.contains(source::leaf_of(symbol)) && asks.iter().any(is_reworded_by);
+        self.is_replaced || has_moved || asks.iter().any(|ask| judge::asks_to_remove(ask, symbol))
     }
 
     /// Whether another prompt for the same file names it.

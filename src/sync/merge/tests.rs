@@ -137,8 +137,14 @@ impl Case {
         let edits = as_edits(&print(&self.program(|_| false), users), &user, Fate::Open);
         let asks = Ask::between("", &format!("{}(x) calls notify_customer.\n", FUNCTIONS[self.feature.0]));
         let asks: Vec<&Ask> = asks.iter().collect();
-        let wishes =
-            Wishes { asks: &asks, edits: &edits, is_open_ended: false, other_prompts: &[], code_before: &|_| None };
+        let wishes = Wishes {
+            asks: &asks,
+            prompt: "",
+            edits: &edits,
+            is_open_ended: false,
+            other_prompts: &[],
+            code_before: &|_| None,
+        };
         merge(&user, &print(&self.answer(), models), wishes)
     }
 }
