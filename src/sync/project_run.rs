@@ -98,9 +98,19 @@ impl Runner {
                 Err("pytest is not installed".to_owned())
             }
             Some(5) if line.contains("pytest") => Err("pytest found no test".to_owned()),
+            Some(0) if step == Step::RunTests && finished.output.lines().any(says_that_no_test_ran) => {
+                Err(format!("`{line}` found no test"))
+            }
             _ => Ok(finished),
         })
     }
+}
+
+/// As the runners of Node, Jest and Vitest can, with exit code 0.
+fn says_that_no_test_ran(line: &str) -> bool {
+    matches!(line, "# tests 0" | "ℹ tests 0")
+        || line.starts_with("No tests found")
+        || line.starts_with("No test files found")
 }
 
 /// Commands are written for `sh`. On Windows, Git brings one that is usually not on PATH.

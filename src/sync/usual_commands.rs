@@ -62,6 +62,10 @@ fn node(unit: &Unit, folder: &str, manifest: &str) -> RunCommands {
     let test = match () {
         () if has("vitest") => Some(format!("npx --no vitest run {}", tests.join(" "))),
         () if has("jest") => Some(format!("npx --no -- jest --runTestsByPath {}", tests.join(" "))),
+        // By itself it would not find a file named as pdd names tests.
+        () if script.is_some_and(|script| script.trim() == "node --test") => {
+            Some(format!("node --test {}", tests.join(" ")))
+        }
         () => script.map(|_| "CI=true npm test".to_owned()),
     };
     RunCommands {
