@@ -1,5 +1,7 @@
 //! Finds the step that a later one takes back whole, as `restore` and `git revert` do. History then goes on from before it.
 
+use rustc_hash::FxHashSet;
+
 use super::timeline::{Point, Timeline};
 use crate::error::Result;
 use crate::project::fingerprint::{self, Fingerprint};
@@ -21,7 +23,25 @@ impl Timeline<'_> {
         let has_the_old_files = (earlier.prompt, earlier.code) == (point.prompt, point.code);
         // The files may hold edits that were first committed with the sync.
         let has_the_old_fingerprint = drops_a_sync && earlier.has_both() && earlier.fingerprints == point.fingerprints;
-        Ok((has_the_old_files || has_the_old_fingerprint).then(|| earlier.clone()))
+        let has_no_record = parent.fingerprints.iter().all(Option::is_none) && last_step.commit.accepts.is_empty();
+        let is_undone = has_the_old_files
+            || has_the_old_fingerprint
+            || has_no_record && earlier.has_both() && self.only_takes_back([earlier, parent, point])?;
+        Ok(is_undone.then(|| earlier.clone()))
+    }
+
+    /// Whether each sentence and symbol that the last of three points changes is as it was at the first.
+    fn only_takes_back(&self, [first, second, third]: [&Point; 3]) -> Result<bool> {
+        let (versions, file) = (self.versions, &third.at.track.code);
+        let added: FxHashSet<u64> =
+            versions.asks(first.prompt, second.prompt)?.iter().map(|ask| ask.edit.sentences.1).collect();
+        if !versions.asks(second.prompt, third.prompt)?.iter().all(|ask| added.contains(&ask.edit.sentences.0)) {
+            return Ok(false);
+        }
+        let (net, last) =
+            (versions.difference(first.code, third.code, file)?, versions.difference(second.code, third.code, file)?);
+        let still_changed: FxHashSet<&String> = net.changes.iter().map(|change| &change.symbol).collect();
+        Ok(!last.changes.iter().any(|change| still_changed.contains(&change.symbol)))
     }
 
     fn drops_the_fingerprint_of_a_sync(&self, point: &Point, parent: &Point) -> bool {
