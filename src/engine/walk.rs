@@ -145,6 +145,7 @@ impl<'a> Walk<'a> {
         let mut own_part = None;
         for other in sides.iter().skip(1) {
             let Some(ours) = behind.before else { break };
+            let points = [ours, other];
             let fork = self.timeline.repo().fork(ours.at.commit, other.at.commit)?.merge_base;
             let fork = fork.map(|fork| self.timeline.last_step(&self.timeline.earlier(ours, fork)?.at)).transpose()?;
             // A side that has not touched the unit since the fork has nothing to add.
@@ -159,7 +160,10 @@ impl<'a> Walk<'a> {
                     Some(ledger) => Side { ledger, ..self.side(ours, point, None)? },
                     None => self.side(ours, point, Some(reach))?,
                 };
-                let sides = [ours, self.side(other, point, Some(reach))?];
+                let mut sides = [ours, self.side(other, point, Some(reach))?];
+                if let Some(fork) = &fork {
+                    self.add_work(&mut sides, points, fork)?;
+                }
                 let at_fork = fork.map_or_else(|| Ok(Arc::default()), |fork| self.ledger_after(&fork, reach))?;
                 let here =
                     SyncPoint { commit: point.at.commit, basis: Basis::Agreed, prompt: point.prompt, code: point.code };
@@ -178,7 +182,20 @@ impl<'a> Walk<'a> {
             ledger: Ledger::clone(&ledger),
             asks: versions.asks(side.prompt, merged.prompt)?.to_vec(),
             changes: versions.difference(side.code, merged.code, &merged.at.track.code)?.changes.clone(),
+            work: None,
         })
+    }
+
+    fn add_work(&self, sides: &mut [Side; 2], points: [&Point; 2], fork: &At) -> Result<()> {
+        let versions = self.timeline.versions;
+        for (at, point) in points.into_iter().enumerate() {
+            let brings_a_request = sides[1 - at].asks.iter().any(|ask| !ask.is_prose());
+            if brings_a_request && !sides[at].changes.is_empty() {
+                let (file, old) = (&point.at.track.code, self.timeline.point(fork)?.code);
+                sides[at].work = Some((versions.difference(old, point.code, file)?, versions.code(point.code, file)?));
+            }
+        }
+        Ok(())
     }
 
     /// The ledger that `head` would have if all that leads to it from `base` were one commit.

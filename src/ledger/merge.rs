@@ -1,5 +1,6 @@
 //! The ledgers of two lines of history as one, before any edit that the merge itself makes.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,14 +9,16 @@ use super::drops::{Proof, drops};
 use super::entries::{Basis, Fate, HandEdit, Ledger, Loss, Request, SyncPoint};
 use super::place::How;
 use crate::id::Id;
-use crate::judge::{self, Ask};
-use crate::source::{Change, Code, Kind, Statement};
+use crate::judge::{self, Ask, Certainty, Matching};
+use crate::source::{Change, Code, Difference, Kind, Statement};
 
 /// One parent of a merge, with what leads from it to the merged files.
 pub struct Side {
     pub ledger: Ledger,
     pub asks: Vec<Ask>,
     pub changes: Vec<Change>,
+    /// What it did to the code since the fork, and its code. Only needed if the other side has `asks`.
+    pub work: Option<(Rc<Difference>, Rc<Code>)>,
 }
 
 /// How far an edit has got. If two sides disagree about one that is still there, the further one is right.
@@ -41,6 +44,8 @@ pub fn merge(at: SyncPoint, fork: &Ledger, sides: &[Side; 2], code: &Code) -> Le
         sync: newer.sync.or(ours.sync),
         presence: ours.presence,
     };
+    ledger.requests.extend(reopened(at.commit, [&sides[0], &sides[1]]));
+    ledger.requests.extend(reopened(at.commit, [&sides[1], &sides[0]]));
     // One side may have written the request, and the other the code.
     let was_open = ledger.requests.len();
     let is_own = |side: &Ledger, request: &Request, edit: &HandEdit| {
@@ -89,6 +94,27 @@ fn requests(fork: &Ledger, sides: &[Side; 2]) -> Vec<Arc<Request>> {
         }
     }
     open
+}
+
+/// The requests that one side met, if the merge takes their sentences from it and their code from the other side.
+fn reopened(commit: Id, [side, other]: [&Side; 2]) -> Vec<Arc<Request>> {
+    let mut requests = Vec::new();
+    if let Some((work, code)) = &side.work {
+        let [differing, arrived] =
+            [side, other].map(|side| FxHashSet::from_iter(side.changes.iter().map(|change| &change.symbol)));
+        let is_left_behind = |change: &Change| differing.contains(&change.symbol) && !arrived.contains(&change.symbol);
+        let is_open =
+            |ask: &&Ask| side.ledger.requests.iter().any(|open| open.ask.edit.sentences == ask.edit.sentences);
+        let asks: Vec<&Ask> = other.asks.iter().filter(|ask| !ask.is_prose() && !is_open(ask)).collect();
+        let matching = Matching::new(&asks, &work.changes, code);
+        for (at, ask) in asks.into_iter().enumerate().filter(|(at, _)| matching.is_met[*at]) {
+            let mut meeting = work.changes.iter().zip(&matching.meets).filter(|(_, met)| met.contains(&at)).peekable();
+            if meeting.peek().is_some() && meeting.all(|(change, _)| is_left_behind(change)) {
+                requests.push(Arc::new(Request { commit, ask: ask.clone(), certainty: Certainty::Likely }));
+            }
+        }
+    }
+    requests
 }
 
 fn edits(commit: Id, fork: &Ledger, sides: &[Side; 2], code: &Code) -> Vec<Arc<HandEdit>> {
