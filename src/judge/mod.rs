@@ -3,6 +3,7 @@
 mod ask;
 mod denial;
 mod description;
+mod ending;
 mod matching;
 mod order;
 mod removal;
@@ -12,12 +13,11 @@ mod work;
 
 pub use ask::{Ask, has_name};
 pub use description::{Certainty, describes_file, weigh_all, words_missing};
+pub use ending::{Required, Vocabulary, asks_for_the_end_of, ends_a_word_of, singles_out};
 pub use matching::{
     Matching, follows, may_record, records, share_a_new_word, share_words, speaks_of_the_rest, touches,
 };
 pub use order::asks_for_order;
-pub use removal::{
-    Exchange, asks_for_one_more, asks_for_the_end_of, asks_to_remove, asks_to_replace, take_out, takes_away,
-};
+pub use removal::{Exchange, asks_for_one_more, asks_to_remove, asks_to_replace, take_out, takes_away};
 pub use trace::Trace;
 pub use work::Work;

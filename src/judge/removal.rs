@@ -9,6 +9,7 @@ use crate::source::{self, Code, Manner, Statement};
 const TAKING_AWAY: [&str; 10] =
     ["remove", "drop", "delete", "longer", "stop", "rid", "instead", "replace", "rename", "anymore"];
 const PASSIVES: [&str; 5] = ["removed", "dropped", "deleted", "replaced", "renamed"];
+const OUTDATED: [&str; 4] = ["gone", "obsolete", "deprecate", "discontinue"];
 const ALLOWING: [&str; 5] = ["allow", "accept", "permit", "tolerate", "without"];
 const GOOD_PART: f32 = 0.35;
 const WORDS_OF_AN_OBJECT: usize = 3;
@@ -107,7 +108,11 @@ pub fn asks_to_remove(ask: &Ask, symbol: &str) -> bool {
     let own = words::terms([source::leaf_of(symbol)]);
     let is_paraphrased =
         ask.edit.manner == Manner::Removed && !own.is_empty() && own.iter().all(|term| ask.removed.has(*term));
+    let is_called_in = |words: &[source::Word]| words.iter().any(|word| word.is_call && Some(word.key()) == names[0]);
+    let is_no_function_now =
+        is_called_in(&ask.edit.removed) && !is_called_in(&ask.edit.words) && !ask.new_names.is_empty();
     is_named_in(&ask.edit.removed) && !is_named_in(&ask.edit.added)
+        || is_no_function_now
         || is_paraphrased
         || objects_of_removal(ask).into_iter().any(is_it)
         || is_first_name && [REMOVING_ELSEWHERE, RENAMING_ELSEWHERE].iter().any(|starts| says_elsewhere(ask, starts))
@@ -118,15 +123,11 @@ pub fn takes_away(ask: &Ask) -> bool {
     ask.edit.words.len() <= SHORT_SENTENCE && (says_any(ask, &TAKING_AWAY) || says_any(ask, &NEGATING))
 }
 
-/// Whether it takes a field, a route or the like out of the prompt, or speaks of it beside a word that can end something.
-pub fn asks_for_the_end_of(ask: &Ask, name: &str) -> bool {
-    let may_end_it = orders_a_removal(ask)
-        || [&REPLACING[..], &NEGATING, &["gone", "obsolete", "deprecate"]].iter().any(|list| says_any(ask, list))
-        || [REMOVING_ELSEWHERE, RENAMING_ELSEWHERE].iter().any(|starts| says_elsewhere(ask, starts));
-    let is_it = |word: &source::Word| word.text.eq_ignore_ascii_case(name);
-    let loses_the_word = ask.edit.removed.iter().any(is_it) && !ask.edit.added.iter().any(is_it);
-    let loses_a_part = words::plain_terms(name).iter().any(|term| ask.removed.has(*term));
-    loses_the_word || (loses_a_part || may_end_it) && ask.mentions(name)
+/// Whether it has a word that can remove, replace or deny something.
+pub(super) fn may_end_something(ask: &Ask) -> bool {
+    orders_a_removal(ask)
+        || [&REPLACING[..], &NEGATING, &OUTDATED].iter().any(|list| says_any(ask, list))
+        || [REMOVING_ELSEWHERE, RENAMING_ELSEWHERE].iter().any(|starts| says_elsewhere(ask, starts))
 }
 
 /// Whether it adds to something else, as in "is also disabled when empty".

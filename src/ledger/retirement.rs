@@ -11,7 +11,7 @@ use super::entries::{Fate, HandEdit};
 use super::net::Located;
 use super::place::{How, Place};
 use super::stead::{has_another_variable, in_its_stead, lost_arguments};
-use crate::judge::{self, Ask, Exchange};
+use crate::judge::{self, Ask, Exchange, Vocabulary};
 use crate::source::{self, Change, Code, Extent, Hunk, Manner, Pair, Role, Statement};
 
 const FEW_REQUESTS: usize = 3;
@@ -45,6 +45,7 @@ impl Departure<'_> {
         }
         asks.iter().any(|ask| self.is_ruled_out_by(ask))
             || self.goes_with_what_it_corrects(&asks)
+            || self.goes_with_its_subject(&asks)
             || self.names_each_lost_argument(&asks) && self.is_spoken_of(&asks)
     }
 
@@ -90,6 +91,28 @@ impl Departure<'_> {
                 && judge::take_out(asks, &self.change.symbol, &Vec::from_iter(hunk.removed()))
         };
         self.how == How::Reworked && self.hunks().all(is_removed_as_asked)
+    }
+
+    /// Nor has it once a request ends what the corrected statement, or the one that the fix guards, is about.
+    fn goes_with_its_subject(&self, asks: &[&Ask]) -> bool {
+        let has_a_short_request = asks.iter().any(|ask| !ask.is_prose());
+        if !has_a_short_request || !self.is_fix() || self.pairs.iter().any(|(_, pair)| pair.new.is_some()) {
+            return false;
+        }
+        let mut subjects: Vec<&Statement> = Vec::new();
+        for hunk in self.hunks() {
+            let mut guard_depth = None;
+            for (pair, old) in hunk.pairs.iter().filter_map(|pair| Some((pair, pair.old.as_ref()?))) {
+                let is_guarded = guard_depth.is_some_and(|depth| old.depth > depth);
+                guard_depth = if is_guarded { guard_depth } else { self.is_own(pair).then_some(old.depth) };
+                let is_subject =
+                    if self.is_own(pair) { self.is_correction() } else { is_guarded && pair.new.is_none() };
+                subjects.extend(is_subject.then_some(old));
+            }
+        }
+        let Some(definition) = self.code.definitions_of(source::leaf_of(&self.change.symbol)) else { return false };
+        let left = LazyCell::new(|| Vocabulary::of(definition.outline().parts.iter().flat_map(|part| part.code())));
+        !subjects.is_empty() && asks.iter().any(|ask| judge::ends_a_word_of(ask, &subjects, &left))
     }
 
     fn is_old_order_asked_for(&self, (first, second): (u64, u64), asks: &[&Ask]) -> bool {
@@ -169,6 +192,7 @@ impl Departure<'_> {
                 exchange.is_removal_asked_by(ask) || exchange.is_named_by(ask)
             }
             How::Reworked if only_adds && exchange.gains_a_word_of(ask) => true,
+            How::Reworked if !ask.is_prose() && exchange.is_named_by(ask) => true,
             _ => exchange.is_asked_by(ask, has_remainder),
         };
         // A word that the symbol still has says nothing about the statements that go.

@@ -12,7 +12,7 @@ use super::net::Located;
 use super::place::{How, Place};
 use super::retirement::Departure;
 use crate::judge::{self, Ask};
-use crate::source::{self, Change, Code, Extent, Hunk, Kind, Role, Statement};
+use crate::source::{self, Change, Code, Extent, Hunk, Kind, Pair, Role, Statement};
 
 /// From this many marks on, statements that have nearly all of them are no coincidence.
 const TELLING_MARKS: usize = 24;
@@ -119,6 +119,9 @@ impl<'a> Whereabouts<'a> {
         if let Some((other, naming)) = self.behind(at, gone).into_iter().find(|(_, naming)| has_its_value(naming)) {
             return Some((other, vec![naming.id]));
         }
+        if let Some(found) = self.reworded_correction(at, place, gone) {
+            return Some(found);
+        }
         let is_replaced =
             change.extent == Extent::Removed && self.asks.iter().any(|ask| judge::asks_to_replace(ask, &change.symbol));
         let successors = self.changes.iter().take_while(|_| is_replaced).filter(|other| other.extent == Extent::Added);
@@ -132,6 +135,22 @@ impl<'a> Whereabouts<'a> {
         let elsewhere = change.hunks.iter().enumerate().filter(|(hunk, _)| !left.contains(hunk));
         let standing = holders(place, gone, elsewhere.flat_map(|(_, hunk)| hunk.inserted()), NEARLY_ALL)?;
         (place.added.len() >= TELLING_MARKS).then_some((change, standing))
+    }
+
+    /// The new statement that has the words of a corrected one in another syntax, as `seats=25` has those of `"seats": 25`.
+    fn reworded_correction(&self, at: usize, place: &Place, gone: &[Located<'_>]) -> Option<(&'a Change, Vec<u64>)> {
+        let [(_, Pair { old: Some(old), new: None })] = gone else { return None };
+        place.replaced().next()?;
+        // A variable of one letter may have been renamed.
+        let is_a_word =
+            |token: &&str| source::is_telling(token) && (token.len() > 1 || !token.starts_with(char::is_alphabetic));
+        let words: Vec<&str> = old.tokens().filter(is_a_word).collect();
+        let has_them = |new: &&Statement| {
+            let has = |word: &&str| new.mentions(word) || new.mentions(word.trim_start_matches('\u{1}'));
+            words.len() > 1 && words.iter().all(has)
+        };
+        let mut family = [at].into_iter().chain(self.relatives[at].iter().copied()).map(|other| &self.changes[other]);
+        family.find_map(|other| Some((other, vec![other.added().find(has_them)?.id])))
     }
 
     /// The edit as it stands in the symbol and its helpers, if their new statements do a dropped place's work in another way.

@@ -26,6 +26,7 @@ mod schedule;
 mod session;
 mod start;
 mod steps;
+mod task;
 mod unit_sync;
 mod usual_commands;
 

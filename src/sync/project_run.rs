@@ -98,19 +98,25 @@ impl Runner {
                 Err("pytest is not installed".to_owned())
             }
             Some(5) if line.contains("pytest") => Err("pytest found no test".to_owned()),
-            Some(0) if step == Step::RunTests && finished.output.lines().any(says_that_no_test_ran) => {
-                Err(format!("`{line}` found no test"))
+            Some(0) if step == Step::RunTests && ran_no_test(&finished.output) => {
+                Err(format!("`{line}` found no test, or skipped all"))
             }
             _ => Ok(finished),
         })
     }
 }
 
-/// As the runners of Node, Jest and Vitest can, with exit code 0.
-fn says_that_no_test_ran(line: &str) -> bool {
-    matches!(line, "# tests 0" | "ℹ tests 0")
-        || line.starts_with("No tests found")
-        || line.starts_with("No test files found")
+/// A runner can say so, and still exit 0.
+fn ran_no_test(output: &str) -> bool {
+    let finds_none = |line: &str| {
+        matches!(line, "# tests 0" | "ℹ tests 0")
+            || line.starts_with("No tests found")
+            || line.starts_with("No test files found")
+    };
+    // pytest ends with a line such as "3 passed, 1 skipped in 0.01s".
+    let summary = output.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+    let skips_all = summary.contains(" skipped in ") && !summary.contains("passed");
+    skips_all || output.lines().any(finds_none)
 }
 
 /// Commands are written for `sh`. On Windows, Git brings one that is usually not on PATH.

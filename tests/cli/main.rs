@@ -42,4 +42,5 @@ mod sync_sequels;
 mod sync_statements;
 mod sync_unasked;
 mod sync_with_pdd;
+mod sync_wording;
 mod verdict_cases;

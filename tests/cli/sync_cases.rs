@@ -290,9 +290,37 @@ fn tests_outside_a_sparse_checkout_are_not_said_to_pass() {
 
 #[test]
 fn a_runner_that_finds_no_test_is_not_said_to_pass() {
+    for summary in ["# tests 0", "2 skipped in 0.01s"] {
+        let project = calc();
+        project.home().write("during-FAIL", format!("echo '{summary}'; exit 0"));
+        project.request("logging").run("sync calc").exits(0).says("found no test").omits("the tests passed");
+    }
+}
+
+/// The test file after a sync for `negate`, in which the model writes `new` where the user has `old`.
+fn tests_after(old: &str, new: &str) -> String {
     let project = calc();
-    project.home().write("during-FAIL", "echo '# tests 0'; exit 0");
-    project.request("logging").run("sync calc").exits(0).says("found no test").omits("the tests passed");
+    project.write(TEST, old).commit("Test");
+    project.home().write("tests", new).write("after-test", "cp \"$HOME/tests\" \"$output\"");
+    project.ask_for_negate().answers(&format!("{CODE_TEXT}{NEGATE}")).syncs("calc");
+    project.read(TEST)
+}
+
+#[test]
+fn new_tests_neither_skip_the_old_ones_nor_lose_their_setup_or_their_assertions() {
+    let (old, new) = ("def test_add():\n    assert add(1, 2)\n", "def test_negate():\n    assert negate(1)\n");
+    assert!(!tests_after(old, &format!("pytestmark = pytest.mark.skip()\n\n\n{new}")).contains("skip"));
+
+    let class = |value: &str, name: &str| {
+        format!(
+            "class TestCalc:\n    def setup_method(self):\n        self.{value} = 1\n\n    def test_{name}(self):\n        assert self.{value}\n"
+        )
+    };
+    let (own, models) = (class("a", "add"), class("b", "negate"));
+    assert_eq!(tests_after(&own, &models), format!("{own}\n{}", models.replace("TestCalc", "TestCalc_2")));
+
+    let longer = tests_after(old, &format!("from calc import negate\n\n\n{old}    assert negate(1)\n"));
+    assert!(longer.contains(old) && longer.contains("def test_add_2():") && longer.contains("negate(1)"), "{longer}");
 }
 
 #[test]

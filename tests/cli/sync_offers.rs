@@ -114,7 +114,7 @@ fn the_function_that_sets_a_field_stays_with_it() {
 }
 
 /// Syncs generated Python code after an edit to the prompt's only sentence.
-fn after_rewording([old, new]: [&str; 2], [first, answer]: [&str; 2]) -> String {
+pub fn after_rewording([old, new]: [&str; 2], [first, answer]: [&str; 2]) -> String {
     let project = Project::repository();
     project.write_calc().write(PROMPT, old).write(CODE, first).commit("Add");
     let project = project.with_stand_in();
@@ -173,4 +173,20 @@ fn a_function_may_become_a_method() {
         let answer = format!("{class}\n    def is_late(self, today):\n        {body}\n");
         assert_eq!(after_rewording(prompts, [&first, &answer]), answer);
     }
+}
+
+#[test]
+fn a_field_goes_if_a_request_is_about_it_in_whatever_words() {
+    let code = |fields: &str| format!("export interface Cart {{\n  items: Item[];\n{fields}}}\n");
+    let cases = [
+        ("  giftWrap: boolean;\n", "", "Gift wrapping has been discontinued.\n"),
+        ("  width: number;\n  height: number;\n", "  size: number;\n", "Width and height collapse into one size.\n"),
+        ("  compact: boolean;\n", "  variant: string;\n", "Swap the compact flag for a variant.\n"),
+    ];
+    for (old, new, request) in cases {
+        assert_eq!(generated("typescript", "calc.ts", [&code(old), &code(new)], request), Some(code(new)));
+    }
+    let (first, answer) = (code("  name: string;\n"), code("  lastName: string;\n"));
+    let both = code("  name: string;\n  lastName: string;\n");
+    assert_eq!(generated("typescript", "calc.ts", [&first, &answer], "A cart has a last name.\n"), Some(both));
 }

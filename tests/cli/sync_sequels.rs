@@ -84,8 +84,9 @@ fn undoing_a_committed_sync_opens_its_request_and_its_fix_again() {
     type Undo = fn(&Project);
     let undoings: [Undo; 2] =
         [|project| _ = project.run("restore calc").exits(0), |project| _ = project.git("revert --no-edit HEAD")];
-    for (undo, commits_first) in [(undoings[0], true), (undoings[0], false), (undoings[1], true)] {
-        let project = Project::calc().with_stand_in();
+    let cases = [(undoings[0], true), (undoings[0], false), (undoings[1], true)];
+    for ((undo, commits_first), ignored) in cases.into_iter().flat_map(|case| [(case, ""), (case, ".pdd/\n")]) {
+        let project = Project::calc().write(".gitignore", ignored).with_stand_in();
         project.hotfix().request("logging").forgetful();
         if commits_first {
             project.commit("Fix, and ask");
@@ -125,4 +126,30 @@ fn a_resolution_waits_while_another_branch_is_checked_out() {
     project.git("stash pop -q");
     project.syncs("--continue calc");
     assert_eq!(project.read(CODE), resolved);
+}
+
+#[test]
+fn a_fix_to_what_an_uncommitted_sync_wrote_is_put_back() {
+    let (project, negate) = (Project::calc().with_stand_in(), "\n\ndef negate(a):\n    return -a\n");
+    project
+        .append(PROMPT, "\nnegate(a) returns the negation.\n")
+        .home()
+        .write("forgetful", format!("{CODE_TEXT}{negate}"));
+    project.run("sync calc").exits(0);
+    project.replace(CODE, "return -a", "return -float(a)").request("logging").syncs("calc").says("put back");
+    assert!(project.read(CODE).contains("-float(a)") && project.read(CODE).contains("logging"));
+}
+
+#[test]
+fn a_merge_that_takes_one_sides_sentence_without_its_code_opens_the_request_again() {
+    let project = Project::calc();
+    project.on_branch("validation", |project| project.ask_for_validation().implement_validation());
+    project.append(PROMPT, "\nnegate(a) returns the negation.\n").append(CODE, "\n\ndef negate(a):\n    return -a\n");
+    project.commit("Negate");
+    project.git("merge -q --no-commit validation");
+    assert!(!project.status("--all").contains("prompt_ahead"));
+    project.git("checkout -q HEAD -- src");
+    assert_eq!(project.status("--all"), "prompt_ahead");
+    project.commit("Merge");
+    assert_eq!(project.status("--all"), "prompt_ahead");
 }

@@ -95,7 +95,7 @@ impl Choices {
         let facts = Answer::new(user, answer, changes, wishes);
         let mut choices = Self::default();
         let symbols: Vec<Symbol<'_>> = (0..changes.len()).map(|at| facts.symbol(at)).collect();
-        let omissions = omissions(user, answer, &symbols, wishes);
+        let omissions = omissions(&facts, &symbols);
         let refusals = Refusals::new(&symbols, &omissions);
         for symbol in &symbols {
             choices.choose(symbol, symbol.choice(&refusals), wishes);

@@ -97,7 +97,8 @@ impl<'a> Composer<'a> {
                 None => 0,
                 Some(_) if own_gap > 0 && !has_another_depth => own_gap,
                 Some(_) => {
-                    slot.1.map_or(usize::from(part.kind != Kind::Import), |at| blank_lines(&self.model.text_of(at)))
+                    let models_gap = slot.1.filter(|at| *at > 0).map(|at| blank_lines(&self.model.text_of(at)));
+                    models_gap.unwrap_or(usize::from(part.kind != Kind::Import))
                 }
             };
             composed.text.push_str(&self.user.line_ending.repeat(gap.saturating_sub(own_gap)));

@@ -88,7 +88,11 @@ impl<'a> Fit<'a> {
         for statement in statements(self.result) {
             lost.extend(own_members(statement).into_iter().filter(|name| assigned.contains(name)));
             let neighbours = statement.tokens().zip(statement.tokens().skip(1));
-            let members = neighbours.filter(|(before, _)| *before == ".").map(|(_, name)| name);
+            // It is read as a member, or given as a key.
+            let members = neighbours.filter_map(|pair| match pair {
+                (".", name) | (name, ":") => Some(name),
+                _ => None,
+            });
             lost.extend(members.filter(|name| declared.contains(name)));
         }
         lost

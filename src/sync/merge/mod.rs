@@ -7,6 +7,7 @@ mod blend;
 mod brackets;
 mod choices;
 mod compose;
+mod described;
 mod exports;
 mod fit;
 mod imports;

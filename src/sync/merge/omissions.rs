@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choices::Wishes;
 use super::offers::{Offer, Sort, offers_of};
-use super::symbol_rules::Symbol;
-use crate::judge::{self, Ask};
+use super::symbol_rules::{Answer, Symbol};
+use crate::judge::{self, Ask, Vocabulary};
 use crate::source::{Code, Extent, Manner, Statement, leaf_of};
 
 /// With more new offers than this, the file is another one.
@@ -35,19 +35,18 @@ struct Evidence<'a> {
     wishes: Wishes<'a>,
     /// The offers that only the answer has.
     new_offers: Vec<Offer<'a>>,
+    /// The names of the offers that both have.
+    staying: Vec<(Sort<'a>, String)>,
     /// The symbols that other code can no longer use by these names.
     going: FxHashSet<&'a str>,
     /// The requests that take something away, and do not plainly say what.
     vague: Vec<&'a Ask>,
+    words_left: &'a Vocabulary,
 }
 
-pub fn omissions<'a>(
-    user: &'a Code,
-    answer: &'a Code,
-    symbols: &[Symbol<'a>],
-    wishes: Wishes<'a>,
-) -> Vec<Omission<'a>> {
-    let (missing, new_offers) = compare(user, answer, symbols);
+pub fn omissions<'a>(facts: &'a Answer<'a>, symbols: &[Symbol<'a>]) -> Vec<Omission<'a>> {
+    let Answer { user, answer, wishes, .. } = *facts;
+    let Comparison { missing, new_offers, staying } = compare(user, answer, symbols);
     if missing.is_empty() || new_offers.len() > MOST_NEW_OFFERS {
         return Vec::new();
     }
@@ -61,7 +60,7 @@ pub fn omissions<'a>(
             && !going.iter().any(|name| judge::asks_to_remove(ask, name))
     };
     let vague = wishes.asks.iter().copied().filter(is_vague).collect();
-    let evidence = Evidence { wishes, new_offers, going, vague };
+    let evidence = Evidence { wishes, new_offers, staying, going, vague, words_left: facts.words_left() };
     let mut omissions = Vec::new();
     for (symbol, offer, successor) in missing {
         if !evidence.lets_go(symbol, &offer, successor) {
@@ -77,11 +76,22 @@ impl<'a> Evidence<'a> {
         self.new_offers.iter().find(|new| head.is_some_and(|head| head.bytes == new.head.bytes))
     }
 
+    /// A model does not leave out by mistake the very thing that a request is about. A list of offers is about none of them.
+    fn is_about(&self, ask: &Ask, offer: &Offer<'_>) -> bool {
+        let siblings = self.staying.iter().filter(|(sort, _)| *sort == offer.sort).map(|(_, name)| name.as_str());
+        let lowercase = offer.name().to_lowercase();
+        let longer = self.new_offers.iter().map(Offer::name).filter(|new| new.to_lowercase().contains(&lowercase));
+        judge::singles_out(ask, offer.name(), siblings.chain(longer))
+    }
+
     /// The first rule that fits decides. `successor` is the model's version of its statement.
     fn lets_go(&self, symbol: &str, offer: &Offer<'_>, successor: Option<&Statement>) -> bool {
         let (asks, name, in_its_place) = (self.wishes.asks, offer.name(), self.offer_at(successor));
         let renames_it = |ask: &Ask| in_its_place.is_some_and(|new| ask.adds(name) && ask.adds(new.name()));
-        let is_asked_for = asks.iter().any(|ask| judge::asks_for_the_end_of(ask, name) || renames_it(ask));
+        let ends_its_work = |ask: &Ask| judge::ends_a_word_of(ask, &[offer.head], self.words_left);
+        let is_asked_for = asks.iter().any(|ask| {
+            judge::asks_for_the_end_of(ask, name) || ends_its_work(ask) || renames_it(ask) || self.is_about(ask, offer)
+        });
         let needs_what_goes = offer.head.names().any(|used| used != name && self.going.contains(used));
         let is_rewritten = successor.is_some() && in_its_place.is_none();
         if is_asked_for
@@ -107,8 +117,14 @@ impl<'a> Evidence<'a> {
 /// An offer that the answer lacks, between its symbol and the model's version of its statement.
 type Missing<'a> = (&'a str, Offer<'a>, Option<&'a Statement>);
 
-/// The offers that only the user's file has, in the symbols that stay, and those that only the answer has.
-fn compare<'a>(user: &'a Code, answer: &'a Code, symbols: &[Symbol<'a>]) -> (Vec<Missing<'a>>, Vec<Offer<'a>>) {
+struct Comparison<'a> {
+    /// In the symbols that stay.
+    missing: Vec<Missing<'a>>,
+    new_offers: Vec<Offer<'a>>,
+    staying: Vec<(Sort<'a>, String)>,
+}
+
+fn compare<'a>(user: &'a Code, answer: &'a Code, symbols: &[Symbol<'a>]) -> Comparison<'a> {
     let [old, mut new] = [user, answer].map(|code| {
         let parts = code.outline().parts.iter();
         Vec::from_iter(parts.flat_map(|part| offers_of(part).into_iter().map(|offer| (part.symbol.as_str(), offer))))
@@ -130,12 +146,14 @@ fn compare<'a>(user: &'a Code, answer: &'a Code, symbols: &[Symbol<'a>]) -> (Vec
     }
     let stays =
         |symbol: &str| changes.get(symbol).is_none_or(|now| now.extent == Extent::Edited && now.symbol == symbol);
-    let mut missing = Vec::new();
-    for (symbol, offer) in old.into_iter().filter(|(_, offer)| !has.contains(&(offer.sort, offer.key.clone()))) {
+    let (mut missing, mut staying) = (Vec::new(), Vec::new());
+    for (symbol, offer) in old {
         let holder = if let Sort::Member(holder) = offer.sort { holder } else { symbol };
-        if let Some(successor) = successors.get(&offer.head.bytes.start).filter(|_| stays(holder)) {
+        if has.contains(&(offer.sort, offer.key.clone())) {
+            staying.push((offer.sort, offer.name().to_owned()));
+        } else if let Some(successor) = successors.get(&offer.head.bytes.start).filter(|_| stays(holder)) {
             missing.push((symbol, offer, *successor));
         }
     }
-    (missing, new.into_iter().map(|(_, offer)| offer).collect())
+    Comparison { missing, new_offers: new.into_iter().map(|(_, offer)| offer).collect(), staying }
 }

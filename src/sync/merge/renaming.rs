@@ -1,6 +1,6 @@
 //! Gives the model's variables other names, so that its code and the user's can stand together.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::needs::Names;
 use super::protection::Protection;
 use crate::judge::{Ask, has_name};
-use crate::source::{Change, Code, Extent, Kind, Mention, Outline, Part, Statement};
+use crate::source::{Change, Code, Extent, Kind, Mention, Outline, Part, Statement, holder_of, leaf_of};
 
 /// Two assignments whose values start alike for this long are to one variable.
 const TOKENS_OF_A_VALUE: usize = 3;
@@ -149,22 +149,38 @@ pub fn undo_renames(
     splices
 }
 
-/// Gives a name of its own to each helper or constant that the answer's additions need and the user defines otherwise.
+/// Gives a name of its own to what the user defines otherwise and new tests need: a helper, a constant, the class that
+/// sets them up, or a test that now tries something new.
 pub fn keep_apart(user: &Code, answer: &Code, changes: &[Change]) -> Vec<Splice> {
-    let additions = changes.iter().filter(|change| change.extent == Extent::Added || change.kind == Kind::Rest);
-    let used: FxHashSet<&str> = additions.flat_map(Change::added).flat_map(Statement::names_used).collect();
-    let is_redefined = |change: &&Change| {
-        change.extent == Extent::Edited
-            && matches!(change.kind, Kind::Constant | Kind::Function)
-            && change.symbol == change.old_symbol
-            && used.contains(&*change.symbol)
-    };
+    let additions = || changes.iter().filter(|change| change.extent == Extent::Added || change.kind == Kind::Rest);
+    let used: FxHashSet<&str> = additions().flat_map(Change::added).flat_map(Statement::names_used).collect();
+    let grown_classes: FxHashSet<&str> = additions().filter_map(|change| holder_of(&change.symbol)).collect();
+    let new_imports: FxHashSet<&str> =
+        additions().filter(|change| change.kind == Kind::Import).map(|change| leaf_of(&change.symbol)).collect();
+    let mut names = BTreeSet::new();
+    for change in changes.iter().filter(|change| change.extent == Extent::Edited && change.symbol == change.old_symbol)
+    {
+        let is_a_test = leaf_of(&change.symbol).to_lowercase().starts_with("test");
+        let tries_more = is_a_test && change.added().flat_map(Statement::names).any(|name| new_imports.contains(name));
+        let class = holder_of(&change.symbol).filter(|_| answer.is_indented());
+        match (change.kind, class) {
+            (Kind::Constant | Kind::Function, Some(class))
+                if tries_more || !is_a_test && grown_classes.contains(class) =>
+            {
+                names.insert(class)
+            }
+            (Kind::Constant | Kind::Function, None) if tries_more || used.contains(&*change.symbol) => {
+                names.insert(&*change.symbol)
+            }
+            _ => false,
+        };
+    }
     let (mut splices, mut file) = (Vec::new(), None);
-    for change in changes.iter().filter(is_redefined) {
+    for taken in names {
         let is_free = |name: &String| !has_name(user.content(), name) && !has_name(answer.content(), name);
-        let free_name = (2..).map(|number| format!("{}_{number}", change.symbol)).find(is_free).unwrap_or_default();
+        let free_name = (2..).map(|number| format!("{taken}_{number}")).find(is_free).unwrap_or_default();
         let file = file.get_or_insert_with(|| Scope::new(answer, 0..answer.content().len()));
-        splices.extend(file.rename(&change.symbol, &free_name, answer));
+        splices.extend(file.rename(taken, &free_name, answer));
     }
     splices
 }

@@ -16,6 +16,10 @@ pub fn repeats(user: &Code, answer: &Code) -> Vec<Splice> {
     for (at, part) in answer.outline().parts.iter().enumerate() {
         match part.kind {
             Kind::Rest => splices.extend(known_tests(&sheet, at, &known)),
+            // It would switch off the user's tests too.
+            Kind::Constant if part.symbol == "pytestmark" && part.code().any(skips) => {
+                splices.push((bytes_of(part), String::new()))
+            }
             Kind::Constant => splices.extend(known_names(answer, part, &defined)),
             _ => {}
         }
@@ -31,6 +35,10 @@ pub fn new_titles(before: &Code, now: &Code) -> Vec<String> {
 
 fn titles(code: &Code) -> impl Iterator<Item = Title> {
     code.outline().parts.iter().filter(|part| part.kind == Kind::Rest).flat_map(tests_of).flatten()
+}
+
+fn skips(statement: &Statement) -> bool {
+    ["skip", "skipif", "xfail"].iter().any(|mark| statement.mentions(mark))
 }
 
 fn title_of(statement: &Statement, callees: &[&str]) -> Option<String> {

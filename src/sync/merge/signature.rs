@@ -1,11 +1,11 @@
 //! Whether the model's version of a public function can still be called as the user's is.
 
-use crate::judge::Ask;
+use crate::judge::{Ask, asks_for_the_end_of};
 use crate::ledger::Drop;
 use crate::source::{Parameter, Part, Role, Statement, spelling_of};
 
 const ABOUT_CONCURRENCY: [&str; 6] = ["async", "sync", "await", "coroutine", "promise", "concurren"];
-const ABOUT_PARAMETERS: [&str; 5] = ["argument", "parameter", "default", "required", "signature"];
+const ABOUT_PARAMETERS: [&str; 6] = ["argument", "parameter", "default", "required", "signature", "take"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Damage {
@@ -31,7 +31,10 @@ pub fn unasked_damage(
         let is_for_this = |ask: &&Ask| ask.mentions(name) || ask.is_about_signatures() && ask.concerns(&new.symbol);
         // As in "the capacity is a required argument".
         let is_for_any = |ask: &&Ask| {
-            ask.is_general() && ask.mentions(name) && ABOUT_PARAMETERS.iter().any(|word| ask.has_word_like(word))
+            let is_about_parameters = ABOUT_PARAMETERS.iter().any(|word| ask.has_word_like(word));
+            let is_new_in_all = ask.is_about_all_functions && find(before, name).is_none();
+            let is_ended = find(after, name).is_none() && asks_for_the_end_of(ask, name);
+            ask.is_general() && (is_about_parameters && (ask.mentions(name) || is_new_in_all) || is_ended)
         };
         let is_a_new_receiver = matches!(name, "self" | "cls") && old.symbol != new.symbol;
         is_a_new_receiver || is_concerned && asks.iter().any(is_for_this) || asks.iter().any(is_for_any)
@@ -79,7 +82,7 @@ pub fn unasked_damage(
     }
     let is_added = |parameter: &&Parameter| find(before, &parameter.name).is_none();
     // A decorator can supply an argument, as those of a command line do.
-    let is_supplied = is_concerned && decorators(new).count() > decorators(old).count();
+    let is_supplied = is_a_command || is_concerned && decorators(new).count() > decorators(old).count();
     if !is_supplied
         && after.iter().filter(is_added).any(|parameter| !parameter.is_optional && !is_asked_for(&parameter.name))
     {

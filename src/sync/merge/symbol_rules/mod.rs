@@ -1,13 +1,18 @@
 //! The rules that say, for one symbol which the model changed, whose version counts.
 
+mod going;
+
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choices::{Choice, Wishes};
+use super::described::described_edits;
 use super::needs::Names;
 use super::refusals::{ForgottenUse, Refusals};
 use super::signature::{Damage, unasked_damage};
 use super::truncation::is_elided;
-use crate::judge::{self, Ask, Matching};
+use crate::judge::{self, Ask, Matching, Vocabulary};
 use crate::ledger::{self, Drop, Fate, Guard, How, Proof};
 use crate::source::{self, Change, Code, Extent, Kind, Manner, Part, Role, Statement};
 
@@ -15,7 +20,9 @@ const MOST_OVERLOADS: usize = 32;
 
 /// What is known of an answer as a whole.
 pub struct Answer<'a> {
-    wishes: Wishes<'a>,
+    pub user: &'a Code,
+    pub answer: &'a Code,
+    pub wishes: Wishes<'a>,
     changes: &'a [Change],
     matching: Matching,
     /// For each change.
@@ -30,6 +37,7 @@ pub struct Answer<'a> {
     new_fields: FxHashMap<&'a str, Vec<&'a str>>,
     /// The names of the functions that it adds, to the file or to a class.
     newcomers: FxHashSet<&'a str>,
+    words_left: OnceCell<Vocabulary>,
     /// None of its changes seems to meet some request.
     pub leaves_a_request: bool,
 }
@@ -55,7 +63,8 @@ impl<'a> Answer<'a> {
         let is_unmet = |(ask, is_met): (&&Ask, &bool)| !is_met && ask.edit.manner != Manner::Declared;
         let leaves_a_request = wishes.asks.iter().zip(&matching.is_met).any(is_unmet);
         let mut dropped: Vec<Vec<Drop<'_>>> = changes.iter().map(|_| Vec::new()).collect();
-        for drop in ledger::drops(wishes.edits, changes, answer, wishes.asks, Proof::Possible).1 {
+        let edits = [wishes.edits, &described_edits([user, answer], changes, &matching, wishes)].concat();
+        for drop in ledger::drops(&edits, changes, answer, wishes.asks, Proof::Possible).1 {
             dropped[drop.change].push(drop);
         }
         let [old_parts, new_parts] = [user, answer]
@@ -67,6 +76,9 @@ impl<'a> Answer<'a> {
         let added = changes.iter().filter(|change| change.kind == Kind::Function).filter(is_new);
         let newcomers = added.map(|change| source::leaf_of(&change.symbol)).collect();
         Self {
+            user,
+            answer,
+            words_left: OnceCell::new(),
             wishes,
             changes,
             matching,
@@ -79,6 +91,10 @@ impl<'a> Answer<'a> {
             newcomers,
             leaves_a_request,
         }
+    }
+
+    pub fn words_left(&self) -> &Vocabulary {
+        self.words_left.get_or_init(|| Vocabulary::of(self.answer.outline().parts.iter().flat_map(Part::code)))
     }
 
     /// The symbol of the change at `at`.
@@ -104,8 +120,11 @@ impl<'a> Answer<'a> {
                 && ask.concerns(&change.old_symbol)
                 && source::leaf_of(&change.symbol).strip_prefix('_') == Some(source::leaf_of(&change.old_symbol))
         };
-        let is_replaced =
-            asks.iter().any(|ask| judge::asks_to_replace(ask, &change.old_symbol) || is_to_be_hidden(ask));
+        let old_class = source::holder_of(&change.old_symbol).filter(|class| !self.new_parts.contains_key(class));
+        let replaces_it = |ask: &Ask| {
+            old_class.into_iter().chain([&*change.old_symbol]).any(|name| judge::asks_to_replace(ask, name))
+        };
+        let is_replaced = asks.iter().any(|ask| replaces_it(ask) || is_to_be_hidden(ask));
         let keeps_its_callers = change.is_public && !(is_replaced && has_another_holder(change));
         let versions = |side: usize, symbol: &str| self.versions[side].get(symbol).map_or(&[][..], Vec::as_slice);
         let damage_between = |old: &Part, new: &Part| match is_elided(old, new) {
@@ -147,51 +166,9 @@ impl Symbol<'_> {
         refusals.forgotten_uses(self.change, self.answer.new_parts.get(&*self.change.symbol).copied())
     }
 
-    /// Whether other code can no longer use it by its name.
-    pub fn gives_up_its_name(&self) -> bool {
-        let is_renamed = self.change.symbol != self.change.old_symbol;
-        let is_a_member = self.change.kind == Kind::Constant && source::holder_of(&self.change.old_symbol).is_some();
-        self.is_missing() && !is_a_member && self.may_go() && (self.change.is_public || is_renamed || self.is_to_go())
-    }
-
     /// Whether keeping it beside its successor would leave its fix out of use.
     pub fn leaves_a_fix_behind(&self) -> bool {
         self.is_replaced && self.is_missing() && self.unasked.iter().any(|drop| drop.edit.fate.is_listed())
-    }
-
-    fn is_missing(&self) -> bool {
-        self.change.extent == Extent::Removed || self.change.symbol != self.change.old_symbol
-    }
-
-    /// Helpers may come and go. What is public needs a request.
-    fn may_go(&self) -> bool {
-        let (change, answer) = (self.change, self.answer);
-        let old_class = source::holder_of(&change.old_symbol).and_then(|holder| answer.old_parts.get(holder));
-        let is_in_missing_class =
-            old_class.is_some_and(|class| class.is_public && !answer.new_parts.contains_key(&*class.symbol));
-        let leaves_a_public_class = has_another_holder(change) && is_in_missing_class;
-        self.is_to_go()
-            || !change.is_public && !leaves_a_public_class && !self.is_run_from_outside()
-            || change.kind == Kind::Constant && self.is_explained && !is_in_missing_class
-    }
-
-    /// As `main` and a test inside the file are. A test goes with the function that it calls.
-    fn is_run_from_outside(&self) -> bool {
-        let Answer { old_parts, wishes, .. } = self.answer;
-        let mut attributes = self.change.removed().filter(|statement| statement.is_a_decorator());
-        let is_a_test = self.change.extent == Extent::Removed && attributes.any(|line| line.mentions("test"));
-        let mut functions =
-            self.change.removed().flat_map(Statement::names).filter(|name| old_parts.contains_key(name));
-        let is_to_go = |name: &str| wishes.asks.iter().any(|ask| judge::asks_to_remove(ask, name));
-        self.change.old_symbol == "main" || is_a_test && !functions.any(is_to_go)
-    }
-
-    /// Whether a request removes it, replaces it, or has made it a member of another class.
-    fn is_to_go(&self) -> bool {
-        let (symbol, asks) = (&self.change.old_symbol, self.answer.wishes.asks);
-        let is_reworded_by = |ask: &&Ask| ask.edit.manner == Manner::Reworded && ask.concerns(symbol);
-        let has_moved = self.answer.newcomers.contains(source::leaf_of(symbol)) && asks.iter().any(is_reworded_by);
-        self.is_replaced || has_moved || asks.iter().any(|ask| judge::asks_to_remove(ask, symbol))
     }
 
     /// Whether another prompt for the same file names it.

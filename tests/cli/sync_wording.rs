@@ -1,0 +1,104 @@
+//! A prompt seldom uses the names of the code. What it still speaks of stays, and what a request ends goes.
+
+use crate::support::Project;
+use crate::support::calc::*;
+use crate::sync_fit::synced;
+use crate::sync_names::COUNT;
+use crate::sync_offers::after_rewording;
+use crate::sync_statements::{merges, merges_bodies, stops_on_bodies, work};
+
+#[test]
+fn generated_code_that_the_prompt_describes_is_not_forgotten() {
+    let old = "`work` rounds the size to 2 places, and skips hidden jobs.\n";
+    let (skip, rounded) = ("if job.hidden:\n    return None\n", "size = round(job.size, 2)\nreturn size");
+    let first = work(&format!("{skip}{rounded}"));
+    for forgetful in [work(&format!("{skip}size = job.size\nreturn size")), work(rounded)] {
+        let result = after_rewording([old, &format!("{old}Add `count(job)`.\n")], [&first, &(forgetful + COUNT)]);
+        assert_eq!(result, format!("{first}{COUNT}"));
+    }
+    let audited = [old, &format!("{old}`work` also calls `audit`.\n")];
+    let with_audit = |code: &str| code.replace("    return size", "    audit(job)\n    return size");
+    assert_eq!(after_rewording(audited, [&first, &with_audit(&work(rounded))]), with_audit(&first));
+    let shown = [old, "`work` rounds the size to 2 places.\n"];
+    assert_eq!(after_rewording(shown, [&first, &work(rounded)]), work(rounded));
+}
+
+#[test]
+fn a_fix_to_a_new_function_outlives_a_squash() {
+    let project = Project::calc().with_stand_in();
+    let rounding = "\n\ndef half(a):\n    return round(a / 2, 3)\n";
+    project
+        .append(PROMPT, "\nhalf(a) returns half of a. half rounds to 3 places.\n")
+        .append(CODE, rounding)
+        .commit("Squash");
+    project.append(PROMPT, "\nAdd `count(job)`.\n");
+    project.home().write("forgetful", format!("{CODE_TEXT}\n\ndef half(a):\n    return a / 2\n{COUNT}"));
+    project.syncs("calc").says("kept as you had it: half");
+    assert_eq!(project.read(CODE), format!("{CODE_TEXT}{rounding}{COUNT}"));
+}
+
+#[test]
+fn a_function_that_the_prompt_never_named_goes_with_its_sentence() {
+    let timing = "\n\ndef wrap(reply):\n    reply.headers['X-Elapsed'] = now()\n";
+    let (kept, first) = (work("return job"), work("return job") + timing);
+    let prompts = ["`work` does the job.\n\nEach reply has an X-Elapsed header.\n", "`work` does the job.\n"];
+    assert_eq!(after_rewording(prompts, [&first, &kept]), kept);
+}
+
+#[test]
+fn a_getter_goes_with_its_field() {
+    let code = |names: &[&str]| {
+        let member = |name: &&str| {
+            format!("    private String {};\n    public String get{name}() {{ return {0}; }}\n", name.to_lowercase())
+        };
+        format!("public class Calc {{\n{}}}\n", names.iter().map(member).collect::<String>())
+    };
+    let (first, answer) = (code(&["Isbn", "Branch"]), code(&["Isbn"]));
+    let own = format!("{first}// Done.\n");
+    let result = synced("java", "src/calc.java", [&first, &own, &answer], "Do not store the branch.\n");
+    assert_eq!(result, (true, format!("{answer}// Done.\n")));
+}
+
+#[test]
+fn a_class_takes_its_fixed_members_along_to_its_new_name() {
+    let class = |name: &str, rooms: u32| format!("class {name}:\n    rooms: int = {rooms}\n    guest: str = ''\n");
+    let renamed = class("Reservation", 2);
+    merges([&class("Booking", 1), &class("Booking", 2), &renamed], "Booking is now called Reservation.", &renamed);
+}
+
+#[test]
+fn a_request_about_all_functions_or_about_the_value_may_change_parameters() {
+    let function = |parameters: &str| format!("def work({parameters}):\n    return Job({parameters})\n");
+    let (first, own) = (function("user, ip"), format!("# Mine.\n{}", function("user, ip")));
+    for (parameters, request) in
+        [("ctx, user, ip", "Every function takes a context first."), ("user", "Do not store the IP.")]
+    {
+        merges([&first, &own, &function(parameters)], request, &format!("# Mine.\n{}", function(parameters)));
+    }
+}
+
+#[test]
+fn a_guard_goes_with_the_statement_that_a_request_ends() {
+    let bodies = ["email(job)\nsms(job)", "email(job)\nif job.phone:\n    sms(job)", "email(job)"];
+    merges_bodies(bodies, "Nobody is told by SMS anymore.", bodies[2]);
+}
+
+#[test]
+fn a_request_may_name_the_error_that_replaces_a_fixed_result() {
+    let guarded = |exit: &str| format!("if not job.rows:\n    {exit}\nreturn job.rows.pop()");
+    let (fixed, answer) = (guarded("return None"), guarded("raise QueueEmpty()"));
+    merges_bodies(["return job.rows.pop()", &fixed, &answer], "An idle one raises QueueEmpty.", &answer);
+}
+
+#[test]
+fn a_corrected_value_counts_as_kept_in_another_syntax() {
+    let table = |seats: u32| format!("CODES = {{\n    'team': {{'price': 49, 'seats': {seats}}},\n}}\n");
+    let answer = "CODES = {\n    'team': Plan(price=49, seats=25),\n}\n";
+    merges([&table(20), &table(25), answer], "Each of `CODES` is a `Plan`.", answer);
+}
+
+#[test]
+fn a_method_that_a_fix_calls_is_not_moved_to_another_member() {
+    let bodies = ["return job.title", "return job.title.lower()", "return job.due"];
+    stops_on_bodies(bodies, "`work` gives the due date.");
+}
