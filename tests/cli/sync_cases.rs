@@ -344,7 +344,7 @@ fn new_javascript_tests_come_with_their_names_and_without_the_old_ones() {
     project.home().write("tests", tests("negate, add", &["add", "negate"]).concat());
     project.home().write("after-test", "cp \"$HOME/tests\" \"$output\"");
     project.run("sync calc").exits(0).says("added to tests/test_calc.js: negates");
-    assert_eq!(project.read(test), own + &tests("negate", &["negate"]).concat());
+    assert_eq!(project.read(test), own + "\n" + &tests("negate", &["negate"]).concat());
 }
 
 #[test]

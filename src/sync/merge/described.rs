@@ -32,6 +32,10 @@ pub fn described_edits(
         return Vec::new();
     }
     let (sentences, mut edits) = (source::sentences_of(wishes.prompt), Vec::new());
+    let mut by_word: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    for (_, sentence) in &sentences {
+        sentence.split([' ', '.']).for_each(|word| by_word.entry(word).or_default().push(sentence));
+    }
     let newly_written = Vocabulary::of(changes.iter().flat_map(Change::added));
     let functions: FxHashMap<_, _> = answer.outline().parts.iter().map(|part| (&part.symbol, part)).collect();
     let places = wishes.edits.iter().filter(|edit| edit.fate.is_listed()).flat_map(|edit| &edit.places);
@@ -39,10 +43,9 @@ pub fn described_edits(
     // Seen backwards, the user has added what the answer lacks.
     for change in Change::all(answer.outline(), user.outline()) {
         let Some(guard) = guards.get(&change.symbol) else { continue };
-        let name = source::leaf_of(&change.symbol);
-        let about_it = sentences.iter().map(|(_, words)| words.as_str()).filter(|words| judge::has_name(words, name));
+        let Some(about_it) = by_word.get(source::leaf_of(&change.symbol)) else { continue };
         let kept = Vocabulary::of(functions.get(&change.symbol).into_iter().flat_map(|part| part.code()));
-        let required = judge::Required::new(about_it, wishes.asks, [&kept, &newly_written]);
+        let required = judge::Required::new(about_it.iter().copied(), wishes.asks, [&kept, &newly_written]);
         // What becomes of a hand edit is the ledger's question.
         let is_required = |hunk: &Hunk| {
             hunk.added().any(|own| own.role == Role::Code && required.is_in(own))
