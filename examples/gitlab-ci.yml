@@ -1,6 +1,6 @@
 # Shows which units a merge request puts out of step. It needs no secret, so it works for forks too.
 pdd-hook:
-  image: rust:1.95
+  image: rust:1.100
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     # The merge request's widget compares its report with the default branch's.

@@ -46,7 +46,7 @@ pub fn lock<T>(table: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// A short, collision-free name for any value.
 pub fn digest(value: &impl Serialize) -> Key {
-    let bytes = postcard::to_stdvec(value).unwrap_or_default();
+    let bytes = postcard::to_vec(value).unwrap_or_default();
     let mut key = Key::default();
     key.copy_from_slice(&Sha256::digest(bytes)[..16]);
     key
@@ -81,7 +81,7 @@ impl Cache {
     }
 
     pub fn keep<Q: Question>(&self, question: &Q, answer: &Q::Answer) {
-        let (key, Ok(bytes)) = (self.key(question), postcard::to_stdvec(answer)) else { return };
+        let (key, Ok(bytes)) = (self.key(question), postcard::to_vec(answer)) else { return };
         match question.shelf().filter(|_| bytes.len() >= LARGE_ANSWER_BYTES).zip(self.file.as_ref()) {
             Some((shelf, file)) => shelf.write(file, &key, &bytes),
             None => _ = lock(&self.fresh).insert(key, bytes.into()),

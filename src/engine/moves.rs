@@ -25,7 +25,7 @@ fn definition<'a>(code: &'a Code, symbol: &str, first_line: u32) -> Option<&'a s
     let name = source::leaf_of(symbol);
     let mut lines = code.content().lines().skip(first_line.saturating_sub(1) as usize).take(12).map(str::trim);
     lines
-        .find_map(|line| Some(&line[..line.find(name)? + name.len()]).filter(|_| !line.starts_with('@')))
+        .find_map(|line| (!line.starts_with('@')).then_some(&line[..line.find(name)? + name.len()]))
         .map(|start| start.trim_start_matches("export ").trim_start_matches("pub "))
 }
 

@@ -179,7 +179,7 @@ impl<'r> Watch<'r> {
 
     /// Nothing is said unless this succeeds, or it could be said again and again.
     fn save(&mut self) -> Result<()> {
-        let stored = postcard::to_stdvec(&self.notes).map_err(|error| crate::error::Error::from_chain(&error))?;
+        let stored = postcard::to_vec(&self.notes).map_err(|error| crate::error::Error::from_chain(&error))?;
         self.file.rewind()?;
         self.file.write_all(&stored)?;
         Ok(self.file.set_len(stored.len() as u64)?)

@@ -91,6 +91,6 @@ impl Repo {
         attributes.at_entry(file, None)?.matching_attributes(&mut found);
         let states: Vec<_> = found.iter_selected().map(|found| found.assignment.state).collect();
         let is_lfs = states.iter().any(|state| state.as_bstr().is_some_and(|value| value == "lfs"));
-        Ok(!is_lfs && states.iter().any(|state| state.is_set()))
+        Ok(!is_lfs && states.iter().any(|state| state.is_set() || state.as_bstr().is_some()))
     }
 }

@@ -85,7 +85,7 @@ impl Repo {
     }
 
     pub(super) fn has_object(&self, id: Id) -> bool {
-        to_gix(id).is_ok_and(|id| self.gix().is_ok_and(|gix| gix.has_object(id)))
+        to_gix(id).is_ok_and(|id| self.gix().is_ok_and(|gix| gix.has_object(id).unwrap_or(false)))
     }
 
     pub(super) fn tree(&self, id: Id) -> Result<Arc<Tree>> {

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gix::objs::Kind;
+use gix::odb::pack::data::DecodeLimits;
 use gix::odb::pack::data::decode::entry::ResolvedBase;
 use gix::odb::pack::data::entry::Header;
 use gix::odb::pack::{Bundle, cache};
@@ -17,6 +18,10 @@ use crate::limits;
 const KEPT_BYTES: u64 = 24 << 20;
 /// Git makes none longer, so a longer one is a loop.
 const CHAIN_LINKS: usize = 4096;
+
+/// A delta needs room for its base, its result and itself.
+const LIMITS: DecodeLimits =
+    DecodeLimits { max_entry_bytes: None, max_decode_workspace_bytes: Some(3 * limits::FILE_BYTES) };
 
 pub(super) struct Packs {
     bundles: Vec<Bundle>,
@@ -36,7 +41,7 @@ impl Packs {
             .map(|item| item.path());
         let bundles = files.filter(|file| file.extension().is_some_and(|found| found == "idx")).filter_map(|index| {
             let Bundle { pack, index } = Bundle::at(index, hash).ok()?;
-            Some(Bundle { pack: pack.with_alloc_limit_bytes(Some(3 * limits::FILE_BYTES as usize)), index })
+            Some(Bundle { pack: pack.with_decode_limits(LIMITS), index })
         });
         Self { bundles: bundles.collect(), unpacked: recent(KEPT_BYTES), inflaters: Default::default() }
     }
@@ -48,14 +53,14 @@ impl Packs {
             .iter()
             .enumerate()
             .find_map(|(number, bundle)| Some((number, bundle, bundle.index.lookup(id)?)))?;
-        let (mut chain, mut content, mut next) = (Vec::new(), None, Some(index.pack_offset_at_index(position)));
+        let (mut chain, mut content, mut next) = (Vec::new(), None, Some(index.pack_offset_at_index(position).ok()?));
         while let Some(offset) = next.take().filter(|_| chain.len() < CHAIN_LINKS) {
             content = self.unpacked.get(&(number, offset));
             if content.is_none() {
                 let entry = pack.entry(offset).ok()?;
                 next = match entry.header {
                     Header::OfsDelta { base_distance } => entry.checked_base_pack_offset(base_distance),
-                    Header::RefDelta { base_id } => Some(index.pack_offset_at_index(index.lookup(base_id)?)),
+                    Header::RefDelta { base_id } => Some(index.pack_offset_at_index(index.lookup(base_id)?).ok()?),
                     _ => None,
                 };
                 chain.push((offset, entry));

@@ -49,9 +49,9 @@ pub(super) fn joined(words: &[Word]) -> String {
     words.iter().flat_map(|word| [&word.text, " "]).collect()
 }
 
-fn says_all_functions(pair: &[Word]) -> bool {
-    ["all", "every", "each"].iter().any(|all| pair[0].text.eq_ignore_ascii_case(all))
-        && matches!(pair[1].text.trim_end_matches('s'), "function" | "method")
+fn says_all_functions([first, second]: &[Word; 2]) -> bool {
+    ["all", "every", "each"].iter().any(|all| first.text.eq_ignore_ascii_case(all))
+        && matches!(second.text.trim_end_matches('s'), "function" | "method")
 }
 
 /// A denial that the sentence had before is no news.
@@ -98,7 +98,7 @@ impl Ask {
                 new_names: edit.added.iter().filter(is_new_name).cloned().collect(),
                 is_about_all_functions: !edit.is_prose()
                     && edit.topic.is_none()
-                    && edit.words.windows(2).any(says_all_functions),
+                    && edit.words.array_windows().any(says_all_functions),
                 denied: newly_denied(&edit),
                 has_new_topic: edit.topic.as_ref().is_some_and(|topic| is_new_name(&topic)),
                 edit,

@@ -156,8 +156,8 @@ pub fn take_out(asks: &[&Ask], symbol: &str, statements: &[&Statement]) -> bool 
 /// The terms of the names that it wants something else for, as in "use `a` instead of the old `b`".
 fn superseded_by(ask: &Ask) -> Vec<Term> {
     let (said, mut names) = (&ask.edit.added, Vec::new());
-    for (at, pair) in said.windows(2).enumerate() {
-        if matches!((pair[0].key(), pair[1].key()), ("instead", "of") | ("rather", "than")) {
+    for (at, [first, second]) in said.array_windows().enumerate() {
+        if matches!((first.key(), second.key()), ("instead", "of") | ("rather", "than")) {
             names.extend(said[at + 2..].iter().take(WORDS_OF_AN_OBJECT).find(|word| word.is_name()));
         }
     }
@@ -218,10 +218,10 @@ impl<'a> Exchange<'a> {
 
     /// Whether a request has a word of the statements that go, and a denial. For a sure hand edit, that must be an order to remove.
     pub fn may_be_denied_by(&self, ask: &Ask, is_hand_edit: bool) -> bool {
-        let is_an_order = |pair: &[source::Word]| {
-            ["remove", "drop", "delete"].contains(&&*pair[0].text.to_lowercase()) && pair[1].text == "the"
+        let is_an_order = |[verb, next]: &[source::Word; 2]| {
+            ["remove", "drop", "delete"].contains(&&*verb.text.to_lowercase()) && next.text == "the"
         };
-        let denies = ask.edit.added.windows(2).any(is_an_order) || !is_hand_edit && says_any(ask, &NEGATING);
+        let denies = ask.edit.added.array_windows().any(is_an_order) || !is_hand_edit && says_any(ask, &NEGATING);
         denies && ask.added.shared_with(&self.going) > 0.0
     }
 

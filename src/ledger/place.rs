@@ -62,7 +62,7 @@ fn is_made_needless(hunk: &Hunk, exit: &Pair) -> bool {
         versions.is_some_and(|(old, new)| old.tokens().next() == Some("if") && is_negated(old) != is_negated(new))
     };
     exit.old.as_ref().is_some_and(|old| old.leaves() && old.tokens().count() == 1)
-        && hunk.pairs.windows(2).any(|two| std::ptr::eq(&two[1], exit) && is_turned_round(&two[0]))
+        && hunk.pairs.array_windows().any(|[guard, next]| std::ptr::eq(next, exit) && is_turned_round(guard))
 }
 
 /// Whether a statement goes because a neighbour takes it in.

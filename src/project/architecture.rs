@@ -121,7 +121,7 @@ impl Architecture {
     /// Whether several entries have this prompt's file name.
     pub fn is_shared(&self, prompt: &str) -> bool {
         let places = self.by_name.get(&text::fold(path::name(prompt))).map_or(&[][..], Vec::as_slice);
-        places.windows(2).any(|pair| self.modules[pair[0]].filepath != self.modules[pair[1]].filepath)
+        places.array_windows().any(|&[one, next]| self.modules[one].filepath != self.modules[next].filepath)
     }
 
     /// The entries that fit a prompt best. `spellings` are its paths below each prompts folder, longest first;

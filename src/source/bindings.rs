@@ -46,7 +46,7 @@ impl Statement {
         {
             bound.clear();
         }
-        bound.extend(tokens.windows(2).filter(|pair| pair[0] == "as").map(|pair| pair[1]));
+        bound.extend(tokens.array_windows().filter(|[word, _]| *word == "as").map(|[_, name]| name));
         bound.retain(|token| is_name(token));
         bound
     }

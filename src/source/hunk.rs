@@ -109,9 +109,9 @@ fn leaves_its_block(old: &[&Statement], new: &[&Statement], replacements: &[Repl
 
 /// Whether the line that leaves a changed block counts as unchanged, although a new block has the same line.
 fn has_two_exits_for_one(old: &[&Statement], new: &[&Statement], replacements: &[Replacement]) -> bool {
-    replacements.windows(2).any(|two| {
-        let (opener, exit) = (two[0].old.end.wrapping_sub(1), two[0].old.end);
-        let Some(exit) = old.get(exit).filter(|exit| exit.leaves() && !two[0].old.is_empty()) else { return false };
-        exit.depth > old[opener].depth && new[two[1].new.clone()].iter().any(|other| other.form == exit.form)
+    replacements.array_windows().any(|[first, second]| {
+        let (opener, exit) = (first.old.end.wrapping_sub(1), first.old.end);
+        let Some(exit) = old.get(exit).filter(|exit| exit.leaves() && !first.old.is_empty()) else { return false };
+        exit.depth > old[opener].depth && new[second.new.clone()].iter().any(|other| other.form == exit.form)
     })
 }

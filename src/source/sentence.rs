@@ -102,7 +102,7 @@ pub(super) fn differ_in_spelling(old: &[Word], new: &[Word], sentence: &[Word]) 
         _ if old.iter().chain(new).any(|word| word.text.ends_with("'t") || word.text.ends_with("’t")) => {
             spelled_out(old) == spelled_out(new)
         }
-        ([extra], []) => is_plain(extra) && sentence.windows(2).any(|pair| pair[0] == *extra && pair[1] == *extra),
+        ([extra], []) => is_plain(extra) && sentence.array_windows().any(|[one, next]| one == extra && next == extra),
         _ if old.len() == new.len() => old.iter().zip(new).all(|(old, new)| old.is_misspelling_of(new)),
         _ => old.iter().chain(new).all(is_plain) && !letters(old).is_empty() && letters(old) == letters(new),
     }

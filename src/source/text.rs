@@ -17,7 +17,7 @@ pub struct Text {
 
 fn have_same_lines(left: &str, right: &str) -> bool {
     // Two versions mostly start alike, and comparing bytes is far quicker than comparing lines.
-    let blocks = left.as_bytes().chunks_exact(256).zip(right.as_bytes().chunks_exact(256));
+    let blocks = left.as_bytes().as_chunks::<256>().0.iter().zip(right.as_bytes().as_chunks::<256>().0);
     let same_bytes = 256 * blocks.take_while(|(left, right)| left == right).count();
     let start = memchr::memrchr(b'\n', &left.as_bytes()[..same_bytes]).map_or(0, |at| at + 1);
     let [left, right] = [left, right]

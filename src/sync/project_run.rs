@@ -131,5 +131,5 @@ fn shell() -> std::path::PathBuf {
 /// The last number that stands before one of the words, as in "3 passed, 1 failed".
 pub fn counted(output: &str, words: &[&str]) -> Option<u32> {
     let tokens: Vec<_> = output.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty()).collect();
-    tokens.windows(2).rev().filter(|pair| words.contains(&pair[1])).find_map(|pair| pair[0].parse().ok())
+    tokens.array_windows().rev().filter(|[_, word]| words.contains(word)).find_map(|[number, _]| number.parse().ok())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::report::sarif::meaning;
 use crate::verdict::plan::{Level, Status, UnitPlan};
@@ -45,7 +45,7 @@ impl Category {
         matches!(self, Self::Finding(status) if status.level() == level)
     }
 
-    pub fn badge(self) -> Markup {
+    pub fn badge(self) -> Html {
         let meaning = match self {
             Self::InSync => meaning(Status::InSync),
             Self::Adopted => "Its finding was set aside by pdd-hook adopt",

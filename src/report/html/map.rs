@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::category::{Category, tally};
 use super::treemap::{self, Tile};
@@ -17,7 +17,7 @@ const LABEL_HEIGHT: f64 = 15.0;
 const LETTER_WIDTH: f64 = 6.1;
 const FEWEST_LETTERS: usize = 6;
 
-pub fn render(plan: &Plan) -> Markup {
+pub fn render(plan: &Plan) -> Html {
     if plan.units.is_empty() {
         return html! { p .quiet { "No units were found." } };
     }
@@ -40,7 +40,7 @@ pub fn render(plan: &Plan) -> Markup {
     }
 }
 
-fn folder_tile(name: &str, members: &[&UnitPlan], tile: Tile) -> Markup {
+fn folder_tile(name: &str, members: &[&UnitPlan], tile: Tile) -> Html {
     let mut tile = inset(tile, 3.0);
     let label = label(name, tile);
     let (label_x, label_y) = (tile.x + 1.0, tile.y + LABEL_HEIGHT - 4.0);

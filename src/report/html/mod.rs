@@ -8,7 +8,7 @@ mod trend;
 
 use std::collections::BTreeSet;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use self::category::{Category, tally};
 use crate::engine::Survey;
@@ -27,7 +27,7 @@ pub fn render(plan: &Plan, survey: &Survey) -> String {
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { "Prompts and code: pdd-hook report" }
-                style { (PreEscaped(include_str!("report.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("report.css"))) }
                 noscript { style { "tr[hidden] { display: table-row } #filters { display: none }" } }
             }
             body {
@@ -42,14 +42,14 @@ pub fn render(plan: &Plan, survey: &Survey) -> String {
                     (tables::edits(survey))
                     (tables::units(plan))
                 }
-                script type="module" { (PreEscaped(include_str!("report.js"))) }
+                script type="module" { (Html::from_already_escaped_const(include_str!("report.js"))) }
             }
         }
     };
     page.into_string() + "\n"
 }
 
-fn heading(plan: &Plan, survey: &Survey) -> Markup {
+fn heading(plan: &Plan, survey: &Survey) -> Html {
     let units_at = |level| plan.units.iter().filter(|unit| Category::of(unit).is_at(level)).count();
     let adopted = plan.units.iter().filter(|unit| unit.adopted.is_some()).count();
     let mut figures = vec![
@@ -74,7 +74,7 @@ fn heading(plan: &Plan, survey: &Survey) -> Markup {
 }
 
 /// It serves the trend too, so it has the categories that only earlier bars show.
-fn legend(plan: &Plan, survey: &Survey) -> Markup {
+fn legend(plan: &Plan, survey: &Survey) -> Html {
     let mut counts = tally(plan.units.iter().map(Category::of));
     for (category, _) in survey.trend.iter().flat_map(trend::out_of_step) {
         counts.entry(category).or_default();
@@ -84,7 +84,7 @@ fn legend(plan: &Plan, survey: &Survey) -> Markup {
     }
 }
 
-fn filters(plan: &Plan, survey: &Survey) -> Markup {
+fn filters(plan: &Plan, survey: &Survey) -> Html {
     let folders: BTreeSet<_> = plan.units.iter().map(|unit| folder(&unit.prompt)).collect();
     let commits = survey.edits.iter().filter_map(|surveyed| surveyed.edit.commit.as_ref());
     let authors: BTreeSet<_> = commits.map(|commit| printable(&commit.author)).collect();
@@ -101,7 +101,7 @@ fn filters(plan: &Plan, survey: &Survey) -> Markup {
     }
 }
 
-fn choice(label: &str, name: &str, values: impl Iterator<Item = String>) -> Markup {
+fn choice(label: &str, name: &str, values: impl Iterator<Item = String>) -> Html {
     html! {
         label {
             (label)

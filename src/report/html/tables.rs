@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::category::Category;
 use super::{date, folder};
@@ -16,7 +16,7 @@ const PAGE_ROWS: usize = 50;
 const LINES_SHOWN: usize = 8;
 const DAY_SECONDS: i64 = 24 * 3600;
 
-pub fn edits(survey: &Survey) -> Markup {
+pub fn edits(survey: &Survey) -> Html {
     let now = survey.newest.as_ref().map_or(0, |commit| commit.time);
     let rows = html! { @for (at, edit) in survey.edits.iter().enumerate() { (edit_row(edit, now, at >= PAGE_ROWS)) } };
     html! {
@@ -32,7 +32,7 @@ pub fn edits(survey: &Survey) -> Markup {
     }
 }
 
-fn edit_row(surveyed: &SurveyedEdit, now: i64, is_hidden: bool) -> Markup {
+fn edit_row(surveyed: &SurveyedEdit, now: i64, is_hidden: bool) -> Html {
     let SurveyedEdit { edit, time, .. } = surveyed;
     let author = edit.commit.as_ref().map_or_else(String::new, |commit| printable(&commit.author));
     let age = time.map_or(0, |time| now.saturating_sub(time).max(0));
@@ -56,7 +56,7 @@ fn edit_row(surveyed: &SurveyedEdit, now: i64, is_hidden: bool) -> Markup {
     }
 }
 
-fn lines(edit: &EditLines) -> Markup {
+fn lines(edit: &EditLines) -> Html {
     let shown: Vec<_> = edit.lines.iter().take(LINES_SHOWN).map(|line| printable(line)).collect();
     let indent = shown.iter().map(|line| line.len() - line.trim_start_matches(' ').len()).min().unwrap_or(0);
     let (class, sign) = if edit.was_removal { ("removed", "- ") } else { ("added", "+ ") };
@@ -66,7 +66,7 @@ fn lines(edit: &EditLines) -> Markup {
     }
 }
 
-pub fn units(plan: &Plan) -> Markup {
+pub fn units(plan: &Plan) -> Html {
     let mut units: Vec<_> = plan.units.iter().filter(|unit| Category::of(unit) != Category::InSync).collect();
     units.sort_by_key(|unit| (Reverse(Category::of(unit)), &unit.prompt));
     let rows = html! { @for (at, unit) in units.iter().enumerate() { (unit_row(unit, at >= PAGE_ROWS)) } };
@@ -82,7 +82,7 @@ pub fn units(plan: &Plan) -> Markup {
     }
 }
 
-fn unit_row(unit: &UnitPlan, is_hidden: bool) -> Markup {
+fn unit_row(unit: &UnitPlan, is_hidden: bool) -> Html {
     let category = Category::of(unit);
     html! {
         tr hidden[is_hidden] data-folder=(folder(&unit.prompt)) data-status=(category.name()) {
@@ -95,7 +95,7 @@ fn unit_row(unit: &UnitPlan, is_hidden: bool) -> Markup {
 }
 
 /// The rows come in descending order of the first column.
-fn table(columns: &[&str], rows: Markup) -> Markup {
+fn table(columns: &[&str], rows: Html) -> Html {
     html! {
         div .scroll {
             table data-page=(PAGE_ROWS) {

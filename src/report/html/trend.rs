@@ -1,6 +1,6 @@
 //! How many units had drifted or were in conflict, as a bar for each sample of history.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::category::{Category, tally};
 use super::{date, formatted, units};
@@ -15,7 +15,7 @@ const WIDEST_SLOT: usize = 60;
 /// Every so many bars, counted from the newest, have a date.
 const DATE_EVERY: usize = 2;
 
-pub fn render(samples: &[Sample]) -> Markup {
+pub fn render(samples: &[Sample]) -> Html {
     if samples.len() < 2 {
         return html! { p .quiet { "This needs two weeks of history." } };
     }
@@ -48,7 +48,7 @@ fn total(counts: &[(Category, usize)]) -> usize {
     counts.iter().map(|(_, units)| units).sum()
 }
 
-fn bar(sample: &Sample, slot: usize, most: usize) -> Markup {
+fn bar(sample: &Sample, slot: usize, most: usize) -> Html {
     let Some(statuses) = &sample.statuses else {
         return html! {
             title { (date(sample.time)) ": could not be checked" }

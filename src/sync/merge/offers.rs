@@ -105,8 +105,8 @@ fn first_value<'t>(tokens: &'t [&'t str]) -> Option<(String, &'t [&'t str])> {
 
 fn member_name(statement: &Statement, is_in_a_type: bool) -> Option<String> {
     let tokens: Vec<&str> = statement.tokens().collect();
-    let is_a_modifier = |two: &&[&str]| MODIFIERS.contains(&two[0]) && is_telling(two[1]) && two[1] != "?";
-    let modifiers = tokens.windows(2).take_while(is_a_modifier).count();
+    let is_a_modifier = |[word, next]: &&[&str; 2]| MODIFIERS.contains(word) && is_telling(next) && *next != "?";
+    let modifiers = tokens.array_windows().take_while(is_a_modifier).count();
     let (name, rest) = first_value(&tokens[modifiers..])?;
     // A value may be a function too, whose statements are no members.
     let is_a_key = matches!(rest, [] | [":", ..]) && !statement.leaves() || statement.role == Role::Header;
