@@ -245,6 +245,13 @@ impl Ask {
             || !terms.is_empty() && terms.iter().all(is_said)
     }
 
+    /// Whether it says what a function gives or takes, if only in passing and without any markup.
+    pub fn describes_a_call_of(&self, name: &str) -> bool {
+        let is_such_a_pair =
+            |[subject, verb]: &[Word; 2]| subject.text == name && matches!(verb.key(), "returns" | "takes");
+        self.edit.added.array_windows().any(is_such_a_pair)
+    }
+
     /// Whether it brings in this very word.
     pub fn adds(&self, word: &str) -> bool {
         self.edit.added.iter().any(|own| own.text == word)

@@ -73,7 +73,10 @@ pub fn denied_by(sentence: &[Word]) -> Vec<Deed> {
         if let Some(object) =
             rest.iter().map(|word| word.text.as_str()).find(|word| !matches!(*word, "a" | "an" | "the"))
         {
-            denied.extend(verbs.into_iter().flat_map(|verb| deeds(verb, object)));
+            // A call that is denied for some case is still wanted in the others.
+            let has_a_condition = rest.iter().any(|word| matches!(word.key(), "if" | "when" | "for" | "unless"));
+            let verbs = verbs.into_iter().filter(|verb| *verb != Verb::Call || !has_a_condition);
+            denied.extend(verbs.flat_map(|verb| deeds(verb, object)));
         }
     }
     denied

@@ -9,7 +9,7 @@ use super::words::{self, Term};
 use crate::source::{Statement, Word};
 
 /// The single words that a name or some code can be known by.
-fn telling_terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<Term> {
+pub(super) fn telling_terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<Term> {
     let mut terms = words::terms(texts);
     terms.retain(|term| !words::is_pair(*term) && !words::is_identifier(*term) && words::weight(*term) >= ONE_WORD);
     terms
@@ -31,7 +31,8 @@ pub fn asks_for_the_end_of(ask: &Ask, name: &str) -> bool {
     let terms = telling_terms([name]);
     let has_its_words = !terms.is_empty() && terms.iter().all(|term| ask.removed.has(*term) || ask.sentence.has(*term));
     let loses_a_part = has_its_words && terms.iter().any(|term| ask.removed.has(*term));
-    loses_the_word || loses_a_part || may_end_something(ask) && ask.mentions(name)
+    let brings_it_up = ask.adds(name) || terms.iter().any(|term| ask.added.has(*term)) && ask.mentions(name);
+    loses_the_word || loses_a_part || may_end_something(ask) && brings_it_up
 }
 
 /// Whether it is short, and its new words are those of a name and not those of any of the `others`.

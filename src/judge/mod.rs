@@ -7,6 +7,7 @@ mod ending;
 mod matching;
 mod order;
 mod removal;
+mod standing;
 mod trace;
 mod words;
 mod work;
@@ -18,6 +19,7 @@ pub use matching::{
     Matching, follows, may_record, records, share_a_new_word, share_words, speaks_of_the_rest, touches,
 };
 pub use order::asks_for_order;
-pub use removal::{Exchange, asks_for_one_more, asks_to_remove, asks_to_replace, take_out, takes_away};
+pub use removal::{Exchange, asks_to_remove, asks_to_replace, may_ask_for_more, take_out, takes_away};
+pub use standing::Standing;
 pub use trace::Trace;
 pub use work::Work;

@@ -130,9 +130,9 @@ pub(super) fn may_end_something(ask: &Ask) -> bool {
         || [REMOVING_ELSEWHERE, RENAMING_ELSEWHERE].iter().any(|starts| says_elsewhere(ask, starts))
 }
 
-/// Whether it adds to something else, as in "is also disabled when empty".
-pub fn asks_for_one_more(ask: &Ask) -> bool {
-    says_any(ask, &["also"])
+/// Whether it adds to something else or denies something. Then it can have the words of a fix, and mean more.
+pub fn may_ask_for_more(ask: &Ask) -> bool {
+    says_any(ask, &["also"]) || may_end_something(ask)
 }
 
 /// Whether it says that something should go, as in "no longer retries". Then it may share words with what it undoes.

@@ -29,7 +29,7 @@ pub fn prompt_before(repo: &Repo, assessment: &Assessment) -> Result<Option<Id>>
     for ask in versions.asks(before, prompt.1)?.iter().filter(|ask| !ask.is_prose()) {
         let recorded = ledger.edits.iter().filter(|edit| is_recorded_by(edit, ask));
         let mut described: Vec<_> = recorded.map(|edit| edit.versions).collect();
-        if !described.is_empty() && judge::asks_for_one_more(ask) {
+        if !described.is_empty() && judge::may_ask_for_more(ask) {
             return Ok(before);
         }
         let is_a_recording = !described.is_empty();
@@ -40,8 +40,8 @@ pub fn prompt_before(repo: &Repo, assessment: &Assessment) -> Result<Option<Id>>
             let (old, new) = (versions.code(old, &unit.code.path)?, versions.code(new, &unit.code.path)?);
             has_changes |= !changes.is_empty();
             for change in changes {
-                let may_ask_for_more = is_a_recording && judge::speaks_of_the_rest(ask, change, &new);
-                is_proven |= judge::share_a_new_word(ask, change, [&old, &new]) && !may_ask_for_more;
+                let is_about_the_rest = is_a_recording && judge::speaks_of_the_rest(ask, change, &new);
+                is_proven |= judge::share_a_new_word(ask, change, [&old, &new]) && !is_about_the_rest;
             }
         }
         if has_changes && !is_proven {

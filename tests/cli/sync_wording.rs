@@ -102,3 +102,83 @@ fn a_method_that_a_fix_calls_is_not_moved_to_another_member() {
     let bodies = ["return job.title", "return job.title.lower()", "return job.due"];
     stops_on_bodies(bodies, "`work` gives the due date.");
 }
+
+#[test]
+fn a_sentence_about_one_function_removes_nothing_that_the_prompt_still_names() {
+    let parse = |guard: &str| format!("def parse(text):\n    rows = split(text)\n{guard}    return rows\n");
+    let (first, asked) = (parse(""), parse("    rows = [row for row in rows if row.name]\n"));
+    let others = [
+        (
+            "keys(config) lists them.",
+            "def keys(config):\n    return list(config)\n",
+            "parse no longer keeps empty keys.",
+        ),
+        (
+            "purge(store) clears it.",
+            "def purge(store):\n    store.clear()\n",
+            "parse drops rows at once instead of waiting for purge.",
+        ),
+        (
+            "POST /loan lends a row.",
+            "@app.post('/loan')\ndef loan_row(row):\n    lend(row)\n",
+            "GET /rows no longer lists rows on loan.",
+        ),
+        ("Row has a shelf.", "class Row:\n    shelf: str\n", "parse never resets the shelf of a row."),
+    ];
+    for (sentence, other, request) in others {
+        let old = format!("parse(text) reads rows.\n\n{sentence}\n");
+        let answer =
+            if other.starts_with("class") { format!("{asked}\n\nclass Row:\n    pass\n") } else { asked.clone() };
+        let result = after_rewording([&old, &format!("{old}\n{request}\n")], [&format!("{first}\n\n{other}"), &answer]);
+        assert!(result.starts_with(&asked) && other.lines().all(|line| result.contains(line)), "{result}");
+    }
+}
+
+#[test]
+fn a_parameter_goes_only_if_a_request_plainly_says_so() {
+    let (old, first) =
+        ("pay(hours, bonus=0) gives the wage.\n", "def pay(hours, bonus=0):\n    return hours * 9 + bonus\n");
+    let answer = "def pay(hours):\n    return hours * 9 if hours else 0\n";
+    assert_eq!(after_rewording([old, &format!("{old}\npay no longer takes a bonus.\n")], [first, answer]), answer);
+
+    let project = Project::repository();
+    project.write_calc().write(PROMPT, old).write(CODE, first).commit("Add");
+    let project = project.with_stand_in();
+    project.append(PROMPT, "\nIn pay, the bonus is not paid when hours is 0.\n").home().write("forgetful", answer);
+    project.run("sync calc").exits(1).says("parameters of pay");
+    assert_eq!(project.read(CODE), first);
+}
+
+#[test]
+fn a_word_such_as_not_elsewhere_in_a_list_of_fields_ends_none_of_them() {
+    let class = |fields: &[&str]| {
+        format!("class Line:\n{}", String::from_iter(fields.iter().map(|name| format!("    {name}: str\n"))))
+    };
+    let prompts = ["`Line` has sku and memo.\n", "`Line` has sku, memo and a weight that is not used yet.\n"];
+    let result = after_rewording(prompts, [&class(&["sku", "memo"]), &class(&["sku", "weight"])]);
+    assert_eq!(result, class(&["sku", "memo", "weight"]));
+}
+
+#[test]
+fn a_denial_with_the_words_of_a_fix_is_generated_for() {
+    let (fixed, answer) =
+        ("return get(job, timeout=10)", "try:\n    return get(job, timeout=10)\nexcept Timeout:\n    return None");
+    merges_bodies(["return get(job)", fixed, answer], "work does not raise on a timeout.", answer);
+}
+
+#[test]
+fn a_call_that_is_denied_for_one_case_stays_for_the_others() {
+    let guard = "if job.id < 1:\n    raise ValueError(job)\n";
+    let bodies = ["db.save(job)", "db.save(job)\ndb.commit()", &format!("{guard}db.save(job)")];
+    let request = "work does not commit anything for an id below 1; it raises ValueError.";
+    merges_bodies(bodies, request, &format!("{guard}{}", bodies[1]));
+}
+
+#[test]
+fn a_result_type_changes_if_a_sentence_says_so_in_passing() {
+    let first = "def parse(text) -> Config:\n    return Config(text)\n";
+    let answer =
+        "def parse(text) -> tuple:\n    return Config(text), []\n\n\ndef report(problems):\n    print(problems)\n";
+    let (old, request) = ("Reads settings.\n", "Add `report(problems)`, for what parse returns beside them.\n");
+    assert_eq!(after_rewording([old, &format!("{old}\n{request}")], [first, answer]), answer);
+}

@@ -2,10 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::choices::Wishes;
 use super::offers::{Offer, Sort, offers_of};
 use super::symbol_rules::{Answer, Symbol};
-use crate::judge::{self, Ask, Vocabulary};
+use crate::judge::{self, Ask};
 use crate::source::{Code, Extent, Manner, Statement, leaf_of};
 
 /// With more new offers than this, the file is another one.
@@ -32,7 +31,7 @@ impl Omission<'_> {
 
 /// What tells whether a missing offer may go.
 struct Evidence<'a> {
-    wishes: Wishes<'a>,
+    answer: &'a Answer<'a>,
     /// The offers that only the answer has.
     new_offers: Vec<Offer<'a>>,
     /// The names of the offers that both have.
@@ -41,7 +40,6 @@ struct Evidence<'a> {
     going: FxHashSet<&'a str>,
     /// The requests that take something away, and do not plainly say what.
     vague: Vec<&'a Ask>,
-    words_left: &'a Vocabulary,
 }
 
 pub fn omissions<'a>(facts: &'a Answer<'a>, symbols: &[Symbol<'a>]) -> Vec<Omission<'a>> {
@@ -60,7 +58,7 @@ pub fn omissions<'a>(facts: &'a Answer<'a>, symbols: &[Symbol<'a>]) -> Vec<Omiss
             && !going.iter().any(|name| judge::asks_to_remove(ask, name))
     };
     let vague = wishes.asks.iter().copied().filter(is_vague).collect();
-    let evidence = Evidence { wishes, new_offers, staying, going, vague, words_left: facts.words_left() };
+    let evidence = Evidence { answer: facts, new_offers, staying, going, vague };
     let mut omissions = Vec::new();
     for (symbol, offer, successor) in missing {
         if !evidence.lets_go(symbol, &offer, successor) {
@@ -86,11 +84,13 @@ impl<'a> Evidence<'a> {
 
     /// The first rule that fits decides. `successor` is the model's version of its statement.
     fn lets_go(&self, symbol: &str, offer: &Offer<'_>, successor: Option<&Statement>) -> bool {
-        let (asks, name, in_its_place) = (self.wishes.asks, offer.name(), self.offer_at(successor));
+        let (asks, name, in_its_place) = (self.answer.wishes.asks, offer.name(), self.offer_at(successor));
         let renames_it = |ask: &Ask| in_its_place.is_some_and(|new| ask.adds(name) && ask.adds(new.name()));
-        let ends_its_work = |ask: &Ask| judge::ends_a_word_of(ask, &[offer.head], self.words_left);
+        let ends_its_work = |ask: &Ask| judge::ends_a_word_of(ask, &[offer.head], self.answer.words_left());
         let is_asked_for = asks.iter().any(|ask| {
-            judge::asks_for_the_end_of(ask, name) || ends_its_work(ask) || renames_it(ask) || self.is_about(ask, offer)
+            let seems_to_end_it =
+                judge::asks_for_the_end_of(ask, name) || ends_its_work(ask) || self.is_about(ask, offer);
+            renames_it(ask) || seems_to_end_it && self.answer.can_end(ask, name)
         });
         let needs_what_goes = offer.head.names().any(|used| used != name && self.going.contains(used));
         let is_rewritten = successor.is_some() && in_its_place.is_none();
@@ -101,7 +101,7 @@ impl<'a> Evidence<'a> {
         {
             return true;
         }
-        if judge::has_name(self.wishes.prompt, name) {
+        if judge::has_name(self.answer.wishes.prompt, name) {
             return false;
         }
         let is_renamed = in_its_place.is_some_and(|new| !asks.iter().any(|ask| ask.mentions(new.name())));

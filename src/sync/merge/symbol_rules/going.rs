@@ -3,7 +3,6 @@
 use super::{Answer, Symbol, has_another_holder};
 use crate::judge::{self, Ask};
 use crate::source::{self, Extent, Kind, Manner, Statement};
-use crate::sync::merge::Wishes;
 
 impl Symbol<'_> {
     pub(super) fn is_missing(&self) -> bool {
@@ -18,7 +17,13 @@ impl Symbol<'_> {
             old_class.is_some_and(|class| class.is_public && !answer.new_parts.contains_key(&*class.symbol));
         let leaves_a_public_class = has_another_holder(change) && is_in_missing_class;
         let name = source::leaf_of(&change.old_symbol);
-        let is_singled_out = || answer.wishes.asks.iter().any(|ask| judge::singles_out(ask, name, std::iter::empty()));
+        let is_singled_out = || {
+            answer
+                .wishes
+                .asks
+                .iter()
+                .any(|ask| judge::singles_out(ask, name, std::iter::empty()) && answer.can_end(ask, name))
+        };
         self.is_to_go()
             || !change.is_public && !leaves_a_public_class && !self.is_run_from_outside()
             || change.kind == Kind::Constant && (self.is_explained || is_singled_out()) && !is_in_missing_class
@@ -40,18 +45,21 @@ impl Symbol<'_> {
         let (symbol, asks) = (&self.change.old_symbol, self.answer.wishes.asks);
         let is_reworded_by = |ask: &&Ask| ask.edit.manner == Manner::Reworded && ask.concerns(symbol);
         let has_moved = self.answer.newcomers.contains(source::leaf_of(symbol)) && asks.iter().any(is_reworded_by);
-        self.is_replaced || has_moved || asks.iter().any(|ask| judge::asks_to_remove(ask, symbol)) || self.is_ended()
+        let ends_it = |ask: &&Ask| {
+            (judge::asks_to_remove(ask, symbol) || self.is_ended_by(ask))
+                && self.answer.can_end(ask, source::leaf_of(symbol))
+        };
+        self.is_replaced || has_moved || asks.iter().any(ends_it)
     }
 
     /// Whether the prompt never names it, and a short request ends what its name or its statements speak of.
-    fn is_ended(&self) -> bool {
-        let (name, Wishes { asks, prompt, .. }) = (source::leaf_of(&self.change.old_symbol), self.answer.wishes);
-        let statements: Vec<&Statement> = self.change.removed().collect();
-        let ends_it = |ask: &&Ask| {
-            !ask.is_prose() && judge::asks_for_the_end_of(ask, name)
-                || judge::ends_a_word_of(ask, &statements, self.answer.words_left())
-        };
-        !judge::has_name(prompt, name) && asks.iter().any(ends_it)
+    fn is_ended_by(&self, ask: &Ask) -> bool {
+        let name = source::leaf_of(&self.change.old_symbol);
+        let statements = || Vec::from_iter(self.change.removed());
+        !ask.is_prose()
+            && (judge::asks_for_the_end_of(ask, name)
+                || judge::ends_a_word_of(ask, &statements(), self.answer.words_left()))
+            && !judge::has_name(self.answer.wishes.prompt, name)
     }
 
     /// Whether other code can no longer use it by its name.

@@ -12,7 +12,7 @@ use super::needs::Names;
 use super::refusals::{ForgottenUse, Refusals};
 use super::signature::{Damage, unasked_damage};
 use super::truncation::is_elided;
-use crate::judge::{self, Ask, Matching, Vocabulary};
+use crate::judge::{self, Ask, Matching, Standing, Vocabulary};
 use crate::ledger::{self, Drop, Fate, Guard, How, Proof};
 use crate::source::{self, Change, Code, Extent, Kind, Manner, Part, Role, Statement};
 
@@ -38,6 +38,7 @@ pub struct Answer<'a> {
     /// The names of the functions that it adds, to the file or to a class.
     newcomers: FxHashSet<&'a str>,
     words_left: OnceCell<Vocabulary>,
+    standing: OnceCell<Standing<'a>>,
     /// None of its changes seems to meet some request.
     pub leaves_a_request: bool,
 }
@@ -79,6 +80,7 @@ impl<'a> Answer<'a> {
             user,
             answer,
             words_left: OnceCell::new(),
+            standing: OnceCell::new(),
             wishes,
             changes,
             matching,
@@ -95,6 +97,13 @@ impl<'a> Answer<'a> {
 
     pub fn words_left(&self) -> &Vocabulary {
         self.words_left.get_or_init(|| Vocabulary::of(self.answer.outline().parts.iter().flat_map(Part::code)))
+    }
+
+    /// Whether a request that seems to end `name` does so, in view of the rest of the prompt.
+    pub fn can_end(&self, ask: &Ask, name: &str) -> bool {
+        let functions = || self.versions[0].keys().map(|symbol| source::leaf_of(symbol)).collect();
+        let standing = self.standing.get_or_init(|| Standing::new(self.wishes.prompt, self.wishes.asks, functions()));
+        !standing.outweighs(ask, name)
     }
 
     /// The symbol of the change at `at`.
@@ -114,7 +123,10 @@ impl<'a> Answer<'a> {
             tracing::debug!(edit.symbol, ?edit.fate, ?how, ?lines, "the answer drops an edit unasked");
         }
         let is_explained = self.matching.is_explained[at];
-        let is_concerned = is_explained || asks.iter().any(|ask| ask.concerns(&change.symbol));
+        let is_concerned = is_explained
+            || asks
+                .iter()
+                .any(|ask| ask.concerns(&change.symbol) || ask.describes_a_call_of(source::leaf_of(&change.symbol)));
         let is_to_be_hidden = |ask: &Ask| {
             ask.is_about_visibility()
                 && ask.concerns(&change.old_symbol)
@@ -122,14 +134,17 @@ impl<'a> Answer<'a> {
         };
         let old_class = source::holder_of(&change.old_symbol).filter(|class| !self.new_parts.contains_key(class));
         let replaces_it = |ask: &Ask| {
-            old_class.into_iter().chain([&*change.old_symbol]).any(|name| judge::asks_to_replace(ask, name))
+            old_class
+                .into_iter()
+                .chain([&*change.old_symbol])
+                .any(|name| judge::asks_to_replace(ask, name) && self.can_end(ask, source::leaf_of(name)))
         };
         let is_replaced = asks.iter().any(|ask| replaces_it(ask) || is_to_be_hidden(ask));
         let keeps_its_callers = change.is_public && !(is_replaced && has_another_holder(change));
         let versions = |side: usize, symbol: &str| self.versions[side].get(symbol).map_or(&[][..], Vec::as_slice);
         let damage_between = |old: &Part, new: &Part| match is_elided(old, new) {
             true => Some(Damage::Body),
-            false => keeps_its_callers.then(|| unasked_damage(old, new, asks, &unasked, is_concerned))?,
+            false => keeps_its_callers.then(|| unasked_damage(old, new, self, &unasked, is_concerned))?,
         };
         // Each overload, getter and setter needs a successor.
         let least = |old: &&Part| versions(1, &change.symbol).iter().map(|new| damage_between(old, new)).min()?;
