@@ -237,6 +237,17 @@ impl Ask {
         is_asked_for.then_some(&first_call.text)
     }
 
+    /// The plain names in the brackets of that function, as in "logout(db, email)". None if there is more in them.
+    pub fn parameters_to_define(&self) -> Vec<&str> {
+        let in_brackets =
+            self.edit.words.iter().skip_while(|word| !word.is_call).skip(2).take_while(|word| word.text != ")");
+        let names: Vec<&str> = in_brackets.map(|word| word.text.as_str()).collect();
+        let is_a_name = |name: &&str| {
+            name.starts_with(char::is_lowercase) && (name.len() == 1 || !words::terms([*name]).is_empty())
+        };
+        if names.iter().all(is_a_name) { names } else { Vec::new() }
+    }
+
     /// Whether the words that it changes have all those of a name.
     pub fn mentions(&self, name: &str) -> bool {
         let is_said = |term: &Term| self.sentence.has(*term) || self.removed.has(*term);

@@ -44,7 +44,9 @@ pub fn asks_to_replace(ask: &Ask, symbol: &str) -> bool {
     let is_an_order = matches!(said[..], ["fold" | "inline" | "merge" | "turn", ..])
         || said.windows(2).any(|two| matches!(two, ["be" | "now", "called" | "named"] | ["rather", "than"]));
     let says_so = || is_an_order || says_any(ask, &REPLACING) || says_elsewhere(ask, RENAMING_ELSEWHERE);
-    let rewords_its_name = ask.edit.manner == Manner::Reworded && !ask.new_names.is_empty();
+    let has_a_new_subject =
+        ask.edit.removed.len() == 1 && ask.edit.added[..] == ask.edit.words[..ask.edit.words.len().min(1)];
+    let rewords_its_name = ask.edit.manner == Manner::Reworded && (!ask.new_names.is_empty() || has_a_new_subject);
     is_named && says_so() || asks_to_remove(ask, symbol) && (rewords_its_name || says_so())
 }
 

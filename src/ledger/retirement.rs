@@ -26,7 +26,7 @@ pub(super) struct Departure<'a> {
     /// All the changes to the file, and the version that they lead to.
     pub changes: &'a [Change],
     pub code: &'a Code,
-    /// The new parameters and constants that its new statements read.
+    /// The new parameters, fields and constants that its new statements read.
     pub behind: Vec<&'a Statement>,
 }
 
@@ -77,8 +77,12 @@ impl Departure<'_> {
         let (edit, symbol) = (self.edit, &self.change.symbol);
         let takes_words_out =
             ask.edit.manner == Manner::Removed || !edit.fate.is_listed() && !ask.edit.removed.is_empty();
+        let ends_its_sentence = || {
+            let is_short_rewording = !ask.is_prose() && !ask.edit.removed.is_empty();
+            self.change.is_public && is_short_rewording && judge::asks_for_the_end_of(ask, source::leaf_of(symbol))
+        };
         takes_words_out && edit.sentences.contains(&ask.edit.sentences.0)
-            || self.change.extent == Extent::Removed && judge::asks_to_remove(ask, symbol)
+            || self.change.extent == Extent::Removed && (judge::asks_to_remove(ask, symbol) || ends_its_sentence())
             || edit.is_small() && edit.is_forbidden_by(ask, symbol)
     }
 
@@ -144,6 +148,13 @@ impl Departure<'_> {
         let is_a_lookalike = !self.is_correction() && self.pairs.iter().any(|(_, pair)| has_another_variable(pair));
         let pairs = self.pairs.iter().filter(|_| !is_a_lookalike);
         let mut tokens: String = pairs.map(|(_, pair)| in_its_stead(self.place, pair)).collect();
+        // The value may stand behind a new name, as a default does.
+        let hidden = self.behind.iter().flat_map(|statement| statement.tokens());
+        tokens.extend(
+            hidden
+                .filter(|token| token.starts_with(|first: char| first.is_ascii_digit()))
+                .flat_map(|number| [" ", number]),
+        );
         // A guard that stays and leaves in another way has another result.
         if let ([old], [new]) = (old, new)
             && old.leaves()

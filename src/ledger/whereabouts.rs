@@ -19,6 +19,8 @@ const TELLING_MARKS: usize = 24;
 const NEARLY_ALL: f32 = 0.8;
 const MOST: f32 = 0.5;
 
+type Assignments<'a> = FxHashMap<&'a str, Vec<(&'a Change, &'a Statement)>>;
+
 pub(super) struct Whereabouts<'a> {
     changes: &'a [Change],
     /// The version that the changes lead to.
@@ -28,13 +30,15 @@ pub(super) struct Whereabouts<'a> {
     /// For each change, those into which its statements may have moved: a helper that it now calls, or its former callers.
     relatives: Vec<FxHashSet<usize>>,
     heirs: Vec<OnceCell<Option<usize>>>,
+    new_fields: OnceCell<Assignments<'a>>,
 }
 
 impl<'a> Whereabouts<'a> {
     pub fn new(changes: &'a [Change], code: &'a Code, asks: &'a [&'a Ask]) -> Self {
         let by_name = changes.iter().enumerate().map(|(at, change)| (source::leaf_of(&change.symbol), at)).collect();
         let heirs = vec![OnceCell::new(); changes.len()];
-        let mut whereabouts = Self { changes, code, asks, by_name, relatives: Vec::new(), heirs };
+        let mut whereabouts =
+            Self { changes, code, asks, by_name, relatives: Vec::new(), heirs, new_fields: OnceCell::new() };
         let mut relatives = vec![FxHashSet::default(); changes.len()];
         for (at, change) in changes.iter().enumerate().filter(|(_, change)| change.kind != Kind::Import) {
             relatives[at].extend(whereabouts.named_by(change.added()).filter(|helper| *helper != at));
@@ -53,6 +57,21 @@ impl<'a> Whereabouts<'a> {
 
     fn named_by(&self, statements: impl Iterator<Item = &'a Statement>) -> impl Iterator<Item = usize> {
         statements.flat_map(Statement::tokens).filter_map(|token| self.by_name.get(token).copied())
+    }
+
+    /// By field, the new statements that set it, as `self.timeout = timeout` does.
+    fn new_fields(&self) -> &Assignments<'a> {
+        self.new_fields.get_or_init(|| {
+            let mut fields = Assignments::default();
+            for change in self.changes {
+                for statement in change.hunks.iter().flat_map(Hunk::inserted) {
+                    if let Some(["self" | "this", ".", name]) = statement.target().as_deref() {
+                        fields.entry(name).or_default().push((change, statement));
+                    }
+                }
+            }
+            fields
+        })
     }
 
     pub fn had_callers(&self, change: usize) -> bool {
@@ -78,7 +97,7 @@ impl<'a> Whereabouts<'a> {
         hunk.removed().flat_map(Statement::names_bound).any(is_new_symbol)
     }
 
-    /// The statements that give a value to the new parameters and constants which stand in some altered statements.
+    /// The statements that give a value to the new parameters, fields and constants which stand in some altered statements.
     fn behind(&self, at: usize, pairs: &[Located<'_>]) -> Vec<(&'a Change, &'a Statement)> {
         let change = &self.changes[at];
         let is_header = |statement: &&Statement| statement.role == Role::Header;
@@ -91,6 +110,10 @@ impl<'a> Whereabouts<'a> {
         for name in successors.flat_map(Statement::names_used) {
             let declaring = headers.filter(|(old, new)| new.mentions(name) && !old.mentions(name));
             behind.extend(declaring.map(|(_, header)| (change, header)));
+            for (other, assignment) in self.new_fields().get(name).into_iter().flatten() {
+                let declaring = other.added().find(|new| is_header(new) && new.mentions(name));
+                behind.extend([*assignment].into_iter().chain(declaring).map(|statement| (*other, statement)));
+            }
             let constant = self.by_name.get(name).map(|at| &self.changes[*at]);
             for constant in constant.into_iter().filter(|new| (new.extent, new.kind) == (Extent::Added, Kind::Constant))
             {

@@ -89,7 +89,7 @@ impl UnitSync<'_> {
         let (comparison, assessment) = self.assess()?;
         let (tolerated, prompt) = (self.task(&comparison, &assessment)?.tolerated_gaps, self.known(&self.unit.prompt)?);
         let mut gaps = merge::missing_functions(resolved, &Vec::from_iter(&Ask::between("", &prompt)));
-        gaps.retain(|gap| judge::has_name(generated.content(), &gap.symbol));
+        gaps.retain(|gap| gap.parameter.is_none() && judge::has_name(generated.content(), &gap.symbol));
         gaps.extend(
             interface::gaps(&interface::declared(&prompt), resolved).into_iter().filter(|gap| !tolerated.contains(gap)),
         );

@@ -190,3 +190,32 @@ fn a_field_goes_if_a_request_is_about_it_in_whatever_words() {
     let both = code("  name: string;\n  lastName: string;\n");
     assert_eq!(generated("typescript", "calc.ts", [&first, &answer], "A cart has a last name.\n"), Some(both));
 }
+
+#[test]
+fn a_function_keeps_the_decorator_that_makes_it_a_route() {
+    let health = |decorator: &str| format!("app = Flask()\n\n\n{decorator}def health():\n    return 'ok'\n");
+    let (first, respelled) = (health("@app.route('/health')\n"), health("@app.get('/health')\n"));
+    only_gains_count(&first, &health(""));
+    merges(
+        [&first, &format!("# Mine.\n{first}"), &format!("{respelled}{COUNT}")],
+        ADD_COUNT,
+        &format!("# Mine.\n{respelled}{COUNT}"),
+    );
+}
+
+#[test]
+fn options_go_with_the_parser_that_held_them() {
+    let first = "def main():\n    parser = ArgumentParser()\n    parser.add_argument('--min')\n    run(parser.parse_args().min)\n";
+    let answer = "@command()\n@option('--min', 'least')\ndef main(least):\n    run(least)\n";
+    let old = "A command with --min.\n";
+    assert_eq!(after_rewording([old, &format!("{old}\nUse click instead of argparse.\n")], [first, answer]), answer);
+}
+
+#[test]
+fn a_key_stays_in_a_variable_that_is_returned() {
+    let code = |entries: &str| work(&format!("note = {{'title': job.title, {entries}}}\nreturn send(note)"));
+    let old = "`work` makes a note from title and body.\n";
+    let versions = [code("'body': job.body"), code("'tags': []")];
+    let result = after_rewording([old, &format!("{old}\nNotes have tags.\n")], [&versions[0], &versions[1]]);
+    assert_eq!(result, code("'body': job.body, 'tags': []"));
+}

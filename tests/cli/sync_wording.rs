@@ -3,7 +3,7 @@
 use crate::support::Project;
 use crate::support::calc::*;
 use crate::sync_fit::synced;
-use crate::sync_names::COUNT;
+use crate::sync_names::{COUNT, is_refused};
 use crate::sync_offers::after_rewording;
 use crate::sync_statements::{merges, merges_bodies, stops_on_bodies, work};
 
@@ -181,4 +181,56 @@ fn a_result_type_changes_if_a_sentence_says_so_in_passing() {
         "def parse(text) -> tuple:\n    return Config(text), []\n\n\ndef report(problems):\n    print(problems)\n";
     let (old, request) = ("Reads settings.\n", "Add `report(problems)`, for what parse returns beside them.\n");
     assert_eq!(after_rewording([old, &format!("{old}\n{request}")], [first, answer]), answer);
+}
+
+#[test]
+fn a_fixed_value_may_become_a_setting_with_the_default_that_a_request_gives() {
+    let class = |parameter: &str, field: &str, argument: &str| {
+        format!(
+            "class Client:\n    def __init__(self{parameter}):\n        self.url = URL\n{field}\n    def send(self):\n        return get(self.url{argument})\n"
+        )
+    };
+    let answer = class(", timeout=30", "        self.timeout = timeout\n", ", timeout=self.timeout");
+    let request = "The timeout is configurable, 30 seconds by default.";
+    merges([&class("", "", ""), &class("", "", ", timeout=10"), &answer], request, &answer);
+}
+
+/// Syncs after a committed fix and a rewording of the prompt. Gives what `sync` said, and the code afterwards.
+fn fixed_and_reworded([old, new]: [&str; 2], [first, fixed, answer]: [&str; 3]) -> (String, String) {
+    let project = Project::repository();
+    project.write_calc().write(PROMPT, old).write(CODE, first).commit("Add");
+    let project = project.with_stand_in();
+    project.write(CODE, fixed).commit("Fix");
+    project.write(PROMPT, new).home().write("forgetful", answer);
+    (project.run("sync calc").all(), project.read(CODE))
+}
+
+#[test]
+fn a_new_name_at_the_start_of_a_sentence_retires_no_fix() {
+    let class =
+        |name: &str, lock: &str| format!("class Cache:\n    def {name}(self):\n{lock}        return len(self.items)\n");
+    let lock = "        self.lock.acquire(self.owner)\n        self.audit.note(self.owner)\n";
+    let prompts = ["length gives the number of entries.\n", "size gives the number of entries.\n"];
+    let (said, code) = fixed_and_reworded(prompts, [&class("length", ""), &class("length", lock), &class("size", "")]);
+    assert!(code.contains(lock) && !said.contains("retired"), "{said}{code}");
+}
+
+#[test]
+fn a_fix_goes_with_the_route_whose_sentence_is_turned_round() {
+    let kept = work("return job");
+    let code = |removal: &str| format!("{kept}\n\n@app.delete('/notes')\ndef delete_note(key):\n    {removal}\n");
+    let prompts =
+        ["`work` does it.\n\nDELETE /notes deletes a note.\n", "`work` does it.\n\nNotes can no longer be deleted.\n"];
+    let (said, code) = fixed_and_reworded(prompts, [&code("del NOTES[key]"), &code("NOTES.pop(key, None)"), &kept]);
+    assert!(code == kept && said.contains("retired"), "{said}{code}");
+}
+
+#[test]
+fn a_new_function_needs_the_parameters_that_its_request_lists() {
+    let (first, request) = (work("return job"), "logout(db, email) ends the session.");
+    let (own, answer) = (format!("# Mine.\n{first}"), |parameters: &str| {
+        format!("{first}\n\ndef logout({parameters}):\n    db.end()\n")
+    });
+    is_refused([&first, &own, &answer("db")], request, "the parameter email of logout");
+    merges([&first, &own, &answer("db, address")], request, &format!("# Mine.\n{}", answer("db, address")));
 }

@@ -121,10 +121,24 @@ fn merge_as_chosen(user: &Code, answer: &Code, changes: &[Change], choices: &Cho
     merged
 }
 
-/// Those that a request asks for by name.
+/// The functions that a request asks for by name, and the parameters that it lists for them.
 pub fn missing_functions(code: &Code, asks: &[&Ask]) -> Vec<Gap> {
-    let wanted = asks.iter().filter_map(|ask| ask.function_to_define());
-    wanted.filter(|name| !judge::has_name(code.content(), name)).map(Gap::of).collect()
+    let mut gaps = Vec::new();
+    for (ask, name) in asks.iter().filter_map(|ask| Some((ask, ask.function_to_define()?))) {
+        if !judge::has_name(code.content(), name) {
+            gaps.push(Gap::of(name));
+        }
+        let Some(parameters) = code.outline().parts_of(name).find_map(|part| part.parameters.as_ref()) else {
+            continue;
+        };
+        // Parameters with other names may stand for any of those that are listed.
+        let listed = ask.parameters_to_define();
+        if parameters.iter().all(|own| !own.is_open && listed.contains(&&*own.name)) {
+            let missing = listed.into_iter().find(|wanted| parameters.iter().all(|own| own.name != *wanted));
+            gaps.extend(missing.map(|parameter| Gap { parameter: Some(parameter.to_owned()), ..Gap::of(name) }));
+        }
+    }
+    gaps
 }
 
 /// The user's file with the symbols that only the answer has.

@@ -1,5 +1,7 @@
 //! What a file offers beside its functions: the members of its public types, tables and results, and what it registers.
 
+use rustc_hash::FxHashSet;
+
 use super::sheet::holders;
 use crate::source::{Kind, Part, Role, Statement, holder_of, is_telling, leaf_of};
 
@@ -39,8 +41,10 @@ impl Offer<'_> {
     /// Whether it is the old route below a prefix, or does the very same under another path or method.
     pub fn takes_over_from(&self, old: &Self) -> bool {
         let has_a_prefix = old.name() != "/" && self.name() != old.name() && self.name().ends_with(old.name());
-        let are_routes = matches!((self.sort, old.sort), (Sort::Route(_), Sort::Route(_)));
-        are_routes && (has_a_prefix && self.sort == old.sort || self.handler().eq(old.handler()))
+        let (Sort::Route(method), Sort::Route(old_method)) = (self.sort, old.sort) else { return false };
+        let is_spelled_anew = self.name() == old.name() && [method, old_method].contains(&"route");
+        let has_a_handler = !old.head.is_a_decorator() || old.statements.len() > 1;
+        is_spelled_anew || has_a_prefix && method == old_method || has_a_handler && self.handler().eq(old.handler())
     }
 
     /// The tokens after a route's path.
@@ -63,23 +67,29 @@ pub fn offers_of(part: &Part) -> Vec<Offer<'_>> {
         });
     }
     let is_a_type = is_a_public(Kind::Constant) && first.tokens().take(4).any(|word| DECLARING_A_TYPE.contains(&word));
+    let is_a_return = |statement: &&Statement| statement.tokens().next() == Some("return");
+    let returned: FxHashSet<&str> = statements.iter().filter(is_a_return).flat_map(Statement::names).collect();
     for (at, holder) in holders(statements).into_iter().enumerate() {
         let head = &statements[at];
-        let is_returned = holder.is_some_and(|holder| statements[holder].tokens().next() == Some("return"));
+        let is_returned = holder.is_some_and(|holder| {
+            let holder = &statements[holder];
+            is_a_return(&holder) || holder.assignment().is_some_and(|(variable, _)| returned.contains(variable))
+        });
         let sort = match () {
             () if head.role == Role::Docstring => continue,
             () if is_a_public(Kind::Constant) && head.depth == first.depth + 1 => Some(Sort::Member(&part.symbol)),
             () => (is_a_public(Kind::Function) && is_returned).then_some(Sort::Result),
         };
-        // A decorator at the top belongs to a symbol, which has its own rules.
-        let is_inner = head.depth > first.depth || part.kind == Kind::Rest;
         if let Some(sort) = sort
             && let Some(key) = member_name(head, is_a_type)
         {
             let decorators = statements[..at].iter().rev().take_while(|above| above.is_a_decorator()).count();
             offers.push(Offer { sort, key, head, statements: with_its_block(&statements[at - decorators..]) });
-        } else if is_inner && let Some((sort, key)) = registration(head) {
-            offers.push(Offer { sort, key, head, statements: with_its_block(&statements[at..]) });
+        } else if let Some((sort, key)) = registration(head) {
+            // A function at the top is a symbol, and has its own rules.
+            let is_inner = head.depth > first.depth || part.kind == Kind::Rest;
+            let statements = if is_inner { with_its_block(&statements[at..]) } else { &statements[at..=at] };
+            offers.push(Offer { sort, key, head, statements });
         }
     }
     offers

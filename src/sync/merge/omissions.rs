@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::offers::{Offer, Sort, offers_of};
 use super::symbol_rules::{Answer, Symbol};
 use crate::judge::{self, Ask};
-use crate::source::{Code, Extent, Manner, Statement, leaf_of};
+use crate::source::{Code, Extent, Manner, Part, Statement, leaf_of};
 
 /// With more new offers than this, the file is another one.
 const MOST_NEW_OFFERS: usize = 256;
@@ -38,6 +38,8 @@ struct Evidence<'a> {
     staying: Vec<(Sort<'a>, String)>,
     /// The symbols that other code can no longer use by these names.
     going: FxHashSet<&'a str>,
+    /// All the names in the answer's statements.
+    names_left: FxHashSet<&'a str>,
     /// The requests that take something away, and do not plainly say what.
     vague: Vec<&'a Ask>,
 }
@@ -58,7 +60,8 @@ pub fn omissions<'a>(facts: &'a Answer<'a>, symbols: &[Symbol<'a>]) -> Vec<Omiss
             && !going.iter().any(|name| judge::asks_to_remove(ask, name))
     };
     let vague = wishes.asks.iter().copied().filter(is_vague).collect();
-    let evidence = Evidence { answer: facts, new_offers, staying, going, vague };
+    let names_left = answer.outline().parts.iter().flat_map(Part::code).flat_map(Statement::names).collect();
+    let evidence = Evidence { answer: facts, new_offers, staying, going, names_left, vague };
     let mut omissions = Vec::new();
     for (symbol, offer, successor) in missing {
         if !evidence.lets_go(symbol, &offer, successor) {
@@ -92,7 +95,10 @@ impl<'a> Evidence<'a> {
                 judge::asks_for_the_end_of(ask, name) || ends_its_work(ask) || self.is_about(ask, offer);
             renames_it(ask) || seems_to_end_it && self.answer.can_end(ask, name)
         });
-        let needs_what_goes = offer.head.names().any(|used| used != name && self.going.contains(used));
+        let is_registered = matches!(offer.sort, Sort::Route(_) | Sort::Registered(_));
+        let registry = offer.head.names().next().filter(|_| is_registered);
+        let needs_what_goes = offer.head.names().any(|used| used != name && self.going.contains(used))
+            || registry.is_some_and(|registry| !self.names_left.contains(registry));
         let is_rewritten = successor.is_some() && in_its_place.is_none();
         if is_asked_for
             || needs_what_goes
@@ -105,7 +111,6 @@ impl<'a> Evidence<'a> {
             return false;
         }
         let is_renamed = in_its_place.is_some_and(|new| !asks.iter().any(|ask| ask.mentions(new.name())));
-        let is_registered = matches!(offer.sort, Sort::Route(_) | Sort::Registered(_));
         let may_mean_it = |ask: &&Ask| is_registered || ask.concerns(symbol) || ask.is_general();
         is_renamed
             || offer.sort == Sort::Result

@@ -58,13 +58,13 @@ pub fn unasked_damage(
     let is_hidden = !new.is_public && !asks.iter().any(|ask| ask.is_about_visibility());
     let mut damage = is_hidden.then_some(Damage::Details);
     let mut last_position = None;
-    let is_a_command = is_a_command(old) && is_a_command(new);
+    let is_called_by_name = is_a_command(old) && is_a_command(new);
     let is_in_signature =
         |drop: &&&Drop<'_>| drop.pairs.iter().flat_map(|(_, pair)| &pair.old).any(|old| old.role == Role::Header);
     let is_put_back = |name: &str| put_back.iter().filter(is_in_signature).any(|drop| drop.place.added_token(name));
     for parameter in before.iter().filter(|parameter| !is_asked_for(&parameter.name) && !is_put_back(&parameter.name)) {
         let position = find(after, &parameter.name);
-        let Some(now) = position.filter(|_| position > last_position || is_a_command).map(|at| &after[at]) else {
+        let Some(now) = position.filter(|_| position > last_position || is_called_by_name).map(|at| &after[at]) else {
             if is_renaming_asked_for {
                 continue;
             }
@@ -74,7 +74,7 @@ pub fn unasked_damage(
             |earlier: &Parameter| find(before, &earlier.name).is_none() && !is_asked_for(&earlier.name);
         let has_lost_its_position =
             now.is_by_name_only || after[..position.unwrap_or(0)].iter().any(is_unasked_addition);
-        let was_positional = !parameter.is_by_name_only && !is_a_command;
+        let was_positional = !parameter.is_by_name_only && !is_called_by_name;
         if has_lost_its_position && was_positional && !is_renaming_asked_for && !is_asked_for("keyword") {
             return Some(Damage::Parameters);
         }
@@ -90,7 +90,7 @@ pub fn unasked_damage(
     }
     let is_added = |parameter: &&Parameter| find(before, &parameter.name).is_none();
     // A decorator can supply an argument, as those of a command line do.
-    let is_supplied = is_a_command || is_concerned && decorators(new).count() > decorators(old).count();
+    let is_supplied = is_a_command(new) || is_concerned && decorators(new).count() > decorators(old).count();
     if !is_supplied
         && after.iter().filter(is_added).any(|parameter| !parameter.is_optional && !is_asked_for(&parameter.name))
     {
