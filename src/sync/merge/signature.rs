@@ -45,7 +45,7 @@ pub fn unasked_damage(
             find(after, name).is_some() || is_plain() || answer.can_end(ask, name)
         };
         is_a_new_receiver
-            || asks.iter().any(|ask| (is_concerned && is_for_this(&ask) || is_for_any(&ask)) && is_meant(&ask))
+            || asks.iter().any(|ask| (is_concerned && is_for_this(ask) || is_for_any(ask)) && is_meant(ask))
     };
     let is_renaming_asked_for =
         after.iter().any(|parameter| find(before, &parameter.name).is_none() && is_asked_for(&parameter.name));
