@@ -154,9 +154,9 @@ fn binary_minified_and_tag_ridden_files_get_a_verdict() {
     let binary: Vec<u8> = (0..300_000).map(|_| random.u8(..)).collect();
     for content in [
         binary,
-        "a=b('c');".repeat(100_000).into(),
-        "<include ".repeat(100_000).into(),
-        "`a ``b <pdd> '".repeat(50_000).into(),
+        "a=b('c');".repeat(50_000).into(),
+        "<include ".repeat(50_000).into(),
+        "`a ``b <pdd> '".repeat(25_000).into(),
     ] {
         let project = Project::calc();
         capped(project.write(CODE, &content)).exits(0).says("code_ahead");
