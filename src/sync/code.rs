@@ -87,7 +87,11 @@ impl UnitSync<'_> {
         let (comparison, assessment) = self.assess()?;
         let (file, prompt) = (&self.unit.code.path, self.known(&self.unit.prompt)?);
         let mut edits = self.edits_to_keep(&assessment)?;
-        if let Some(line) = self.code(&self.known(file)?).unreadable_from() {
+        let own = self.known(file)?;
+        if own.contains('\r') && !own.contains('\n') {
+            return Err(Error::new("its lines end in CR alone").about(file).help("save it with LF or CRLF"));
+        }
+        if let Some(line) = self.code(&own).unreadable_from() {
             return Err(Error::new(format!(
                 "it does not parse from line {line}, so its hand edits cannot be told apart"
             ))

@@ -241,6 +241,13 @@ fn one_crlf_stays_one_and_latin_1_is_never_mixed() {
 }
 
 #[test]
+fn lines_that_end_in_cr_alone_stop_the_sync_before_any_call() {
+    let project = starting_with(CODE_TEXT.replace('\n', "\r"));
+    project.ask_for_negate().run("sync calc").exits(1).says("src/calc.py: its lines end in CR alone");
+    assert_eq!(project.calls(), "");
+}
+
+#[test]
 fn a_switch_of_branch_or_a_stash_stops_the_sync_and_keeps_the_answer() {
     for (leave, come_back) in [("checkout -q other", "checkout -q main"), ("stash -q", "stash pop -q")] {
         let project = calc();
