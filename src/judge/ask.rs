@@ -237,11 +237,14 @@ impl Ask {
         is_asked_for.then_some(&first_call.text)
     }
 
+    /// The words of its first call, from the name up to the closing bracket.
+    fn first_call(&self) -> impl Iterator<Item = &Word> {
+        self.edit.words.iter().skip_while(|word| !word.is_call).take_while(|word| word.text != ")")
+    }
+
     /// The plain names in the brackets of that function, as in "logout(db, email)". None if there is more in them.
     pub fn parameters_to_define(&self) -> Vec<&str> {
-        let in_brackets =
-            self.edit.words.iter().skip_while(|word| !word.is_call).skip(2).take_while(|word| word.text != ")");
-        let names: Vec<&str> = in_brackets.map(|word| word.text.as_str()).collect();
+        let names: Vec<&str> = self.first_call().skip(2).map(|word| word.text.as_str()).collect();
         let is_a_name = |name: &&str| {
             name.starts_with(char::is_lowercase) && (name.len() == 1 || !words::terms([*name]).is_empty())
         };
@@ -278,9 +281,8 @@ impl Ask {
 
     /// Whether it changes how a function is called.
     pub fn is_about_signatures(&self) -> bool {
-        let in_brackets = self.edit.words.iter().skip_while(|word| !word.is_call).take_while(|word| word.text != ")");
         let rewords_a_call = self.edit.manner != Manner::Added
-            && in_brackets.into_iter().any(|word| {
+            && self.first_call().any(|word| {
                 self.edit.added.contains(word) || self.edit.removed.iter().any(|old| old.text == word.text)
             });
         rewords_a_call || self.has_word_like("signature") || self.has_word_like("parameter")

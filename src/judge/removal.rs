@@ -45,7 +45,7 @@ pub fn asks_to_replace(ask: &Ask, symbol: &str) -> bool {
         || said.windows(2).any(|two| matches!(two, ["be" | "now", "called" | "named"] | ["rather", "than"]));
     let says_so = || is_an_order || says_any(ask, &REPLACING) || says_elsewhere(ask, RENAMING_ELSEWHERE);
     let has_a_new_subject =
-        ask.edit.removed.len() == 1 && ask.edit.added[..] == ask.edit.words[..ask.edit.words.len().min(1)];
+        matches!((&ask.edit.removed[..], &ask.edit.added[..]), ([_], [new]) if ask.edit.words.first() == Some(new));
     let rewords_its_name = ask.edit.manner == Manner::Reworded && (!ask.new_names.is_empty() || has_a_new_subject);
     is_named && says_so() || asks_to_remove(ask, symbol) && (rewords_its_name || says_so())
 }

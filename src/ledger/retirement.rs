@@ -138,9 +138,9 @@ impl Departure<'_> {
     /// The tokens that a request must name to ask for another value than the edit's.
     fn new_value(&self, old: &[&Statement], new: &[&Statement]) -> String {
         // A new name for the old value asks for nothing but that name.
-        let hidden = self.behind.iter().flat_map(|statement| statement.tokens());
+        let hidden = || self.behind.iter().flat_map(|statement| statement.tokens());
         let is_back = |token: &&str| self.place.took_out_token(token) && !old.iter().any(|own| own.mentions(token));
-        let back: String = hidden.filter(is_back).flat_map(|token| [token, " "]).collect();
+        let back: String = hidden().filter(is_back).flat_map(|token| [token, " "]).collect();
         if !back.is_empty() {
             return back;
         }
@@ -149,12 +149,8 @@ impl Departure<'_> {
         let pairs = self.pairs.iter().filter(|_| !is_a_lookalike);
         let mut tokens: String = pairs.map(|(_, pair)| in_its_stead(self.place, pair)).collect();
         // The value may stand behind a new name, as a default does.
-        let hidden = self.behind.iter().flat_map(|statement| statement.tokens());
-        tokens.extend(
-            hidden
-                .filter(|token| token.starts_with(|first: char| first.is_ascii_digit()))
-                .flat_map(|number| [" ", number]),
-        );
+        let numbers = hidden().filter(|token| token.starts_with(|first: char| first.is_ascii_digit()));
+        tokens.extend(numbers.flat_map(|number| [" ", number]));
         // A guard that stays and leaves in another way has another result.
         if let ([old], [new]) = (old, new)
             && old.leaves()

@@ -59,13 +59,13 @@ impl<'a> Whereabouts<'a> {
         statements.flat_map(Statement::tokens).filter_map(|token| self.by_name.get(token).copied())
     }
 
-    /// By field, the new statements that set it, as `self.timeout = timeout` does.
+    /// By field, the new statements that set it.
     fn new_fields(&self) -> &Assignments<'a> {
         self.new_fields.get_or_init(|| {
             let mut fields = Assignments::default();
             for change in self.changes {
                 for statement in change.hunks.iter().flat_map(Hunk::inserted) {
-                    if let Some(["self" | "this", ".", name]) = statement.target().as_deref() {
+                    if let Some(name) = statement.field_set() {
                         fields.entry(name).or_default().push((change, statement));
                     }
                 }

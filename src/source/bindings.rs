@@ -72,6 +72,14 @@ impl Statement {
         Some(tokens)
     }
 
+    /// The field of its own object that it sets, as `self.timeout = timeout` does.
+    pub fn field_set(&self) -> Option<&str> {
+        match self.target()?[..] {
+            ["self" | "this", ".", field] => Some(field),
+            _ => None,
+        }
+    }
+
     /// The variable and the tokens of its value, if it is a plain assignment.
     pub fn assignment(&self) -> Option<(&str, Vec<&str>)> {
         let name = *self.names_bound().last().filter(|_| self.role == Role::Code)?;

@@ -100,10 +100,7 @@ impl<'a> Fit<'a> {
 
     /// The fields that the result reads, and that only code of the model's which was not taken sets.
     fn unset_fields(&self) -> Vec<&'a str> {
-        let set_in = |outline: &'a Outline| -> FxHashSet<&'a str> {
-            let targets = statements(outline).filter_map(Statement::target);
-            targets.filter(|target| matches!(target[..], ["self" | "this", ".", _])).map(|target| target[2]).collect()
-        };
+        let set_in = |outline: &'a Outline| FxHashSet::from_iter(statements(outline).filter_map(Statement::field_set));
         let unset = &set_in(self.answer) - &set_in(self.result);
         let had: FxHashSet<&str> = statements(self.user).flat_map(own_members).collect();
         statements(self.result)

@@ -69,16 +69,16 @@ pub fn offers_of(part: &Part) -> Vec<Offer<'_>> {
     let is_a_type = is_a_public(Kind::Constant) && first.tokens().take(4).any(|word| DECLARING_A_TYPE.contains(&word));
     let is_a_return = |statement: &&Statement| statement.tokens().next() == Some("return");
     let returned: FxHashSet<&str> = statements.iter().filter(is_a_return).flat_map(Statement::names).collect();
+    let gives_a_result = |statement: &Statement| {
+        is_a_return(&statement) || statement.assignment().is_some_and(|(variable, _)| returned.contains(variable))
+    };
     for (at, holder) in holders(statements).into_iter().enumerate() {
         let head = &statements[at];
-        let is_returned = holder.is_some_and(|holder| {
-            let holder = &statements[holder];
-            is_a_return(&holder) || holder.assignment().is_some_and(|(variable, _)| returned.contains(variable))
-        });
+        let is_returned = || holder.is_some_and(|holder| gives_a_result(&statements[holder]));
         let sort = match () {
             () if head.role == Role::Docstring => continue,
             () if is_a_public(Kind::Constant) && head.depth == first.depth + 1 => Some(Sort::Member(&part.symbol)),
-            () => (is_a_public(Kind::Function) && is_returned).then_some(Sort::Result),
+            () => (is_a_public(Kind::Function) && is_returned()).then_some(Sort::Result),
         };
         if let Some(sort) = sort
             && let Some(key) = member_name(head, is_a_type)

@@ -1,6 +1,5 @@
 //! Whether the model's version of a public function can still be called as the user's is.
 
-use super::symbol_rules::Answer;
 use crate::judge::{Ask, asks_for_the_end_of, asks_to_remove};
 use crate::ledger::Drop;
 use crate::source::{Parameter, Part, Role, Statement, spelling_of};
@@ -22,12 +21,12 @@ pub enum Damage {
 pub fn unasked_damage(
     old: &Part,
     new: &Part,
-    answer: &Answer<'_>,
+    asks: &[&Ask],
+    can_end: impl Fn(&Ask, &str) -> bool,
     put_back: &[&Drop<'_>],
     is_concerned: bool,
 ) -> Option<Damage> {
     let (before, after) = (old.parameters.as_ref()?, new.parameters.as_ref()?);
-    let asks = answer.wishes.asks;
     let find = |list: &'_ [Parameter], name: &str| list.iter().position(|parameter| parameter.name == name);
     let is_asked_for = |name: &str| {
         let is_for_this = |ask: &&Ask| ask.mentions(name) || ask.is_about_signatures() && ask.concerns(&new.symbol);
@@ -42,7 +41,7 @@ pub fn unasked_damage(
         // "In `pay`, the bonus is not paid for no hours" does not take the parameter away.
         let is_meant = |ask: &&Ask| {
             let is_plain = || asks_to_remove(ask, name) || ask.is_about_signatures() || ask.has_word_like("argument");
-            find(after, name).is_some() || is_plain() || answer.can_end(ask, name)
+            find(after, name).is_some() || is_plain() || can_end(ask, name)
         };
         is_a_new_receiver
             || asks.iter().any(|ask| (is_concerned && is_for_this(ask) || is_for_any(ask)) && is_meant(ask))

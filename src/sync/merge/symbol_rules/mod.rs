@@ -142,9 +142,10 @@ impl<'a> Answer<'a> {
         let is_replaced = asks.iter().any(|ask| replaces_it(ask) || is_to_be_hidden(ask));
         let keeps_its_callers = change.is_public && !(is_replaced && has_another_holder(change));
         let versions = |side: usize, symbol: &str| self.versions[side].get(symbol).map_or(&[][..], Vec::as_slice);
+        let can_end = |ask: &Ask, name: &str| self.can_end(ask, name);
         let damage_between = |old: &Part, new: &Part| match is_elided(old, new) {
             true => Some(Damage::Body),
-            false => keeps_its_callers.then(|| unasked_damage(old, new, self, &unasked, is_concerned))?,
+            false => keeps_its_callers.then(|| unasked_damage(old, new, asks, can_end, &unasked, is_concerned))?,
         };
         // Each overload, getter and setter needs a successor.
         let least = |old: &&Part| versions(1, &change.symbol).iter().map(|new| damage_between(old, new)).min()?;
